@@ -1,0 +1,70 @@
+//! JADE: joint approximate diagonalisation of the fourth-order cumulant matrices
+//! (Cardoso and Souloumiac, 1993).
+//!
+//! Jacobi sweeps, as in the original, choose the optimum. They converge only linearly, so Newton's
+//! method takes over once the angles are small.
+
+mod cumulants;
+mod jacobi;
+mod newton;
+
+use ndarray::{ArrayView2, s};
+
+use crate::separate::largest_order;
+use crate::{Context, Error, Result, Separation, Separator};
+
+/// The largest order that JADE accepts. It needs about 0.6 GB.
+pub const MAX_JADE_ORDER: usize = 100;
+
+/// Above this order one model is worth splitting over threads, and many at once take much memory.
+const LARGE_ORDER: usize = 40;
+
+/// The JADE algorithm. It has no settings and no random start.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Jade;
+
+impl Separator for Jade {
+    fn separate(
+        &self,
+        whitened: ArrayView2<f64>,
+        orders: &[usize],
+        context: Context,
+    ) -> Result<Vec<Separation>> {
+        let largest = largest_order(whitened, orders)?;
+        self.admit(largest)?;
+        let whitened = whitened.slice(s![..largest, ..]);
+        let cumulants = cumulants::cumulant_matrices(whitened, context)?;
+        let across_orders = context.parallel_if(largest <= LARGE_ORDER);
+        across_orders.map(orders, |&order| {
+            let nested = cumulants.slice(s![..pairs(order), ..pairs(order)]);
+            let (start, sweeps) = jacobi::diagonalise(nested, order, context)?;
+            let mut separation = newton::maximise(nested, start, context)?;
+            separation.iterations += sweeps;
+            Ok(separation)
+        })
+    }
+
+    fn admit(&self, order: usize) -> Result<()> {
+        if order > MAX_JADE_ORDER {
+            return Err(Error::OrderTooLarge { requested: order, limit: MAX_JADE_ORDER });
+        }
+        Ok(())
+    }
+}
+
+/// The number of index pairs i ≤ j below `order`.
+#[inline(always)]
+const fn pairs(order: usize) -> usize {
+    order * (order + 1) / 2
+}
+
+/// The place of a pair in packed storage, where the pairs of a lower order come first.
+#[inline(always)]
+const fn pair(i: usize, j: usize) -> usize {
+    if i <= j { pairs(j) + i } else { pairs(i) + j }
+}
+
+/// Every pair i ≤ j, in packed order.
+fn packed_pairs(order: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..order).flat_map(|j| (0..=j).map(move |i| (i, j)))
+}

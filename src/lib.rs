@@ -1,0 +1,52 @@
+//! Independent component analysis that finds and validates the number of sources.
+//!
+//! Data hold one mixture per row. Check them once with [`Mixtures::new`], then fit a model with
+//! [`decompose`], or judge the number of components with [`ica_by_blocks`] and
+//! [`residual_profile`].
+//!
+//! ```
+//! use jadeica::{Context, Jade, Mixtures, decompose};
+//! use ndarray::{Array2, array};
+//!
+//! let sources = Array2::from_shape_fn((2, 500), |(source, t)| match source {
+//!     0 => (0.05 * t as f64).sin(),
+//!     _ => (t % 23) as f64 / 23.0,
+//! });
+//! let values = array![[1.0, 0.5], [0.3, 1.0], [0.7, 0.7]].dot(&sources);
+//!
+//! let mixtures = Mixtures::new(values.view(), Context::PARALLEL)?;
+//! let model = decompose(&mixtures, 2, &Jade, Context::PARALLEL)?;
+//! assert!(model.converged);
+//! assert_eq!(model.sources.dim(), (2, 500));
+//! # Ok::<(), jadeica::Error>(())
+//! ```
+
+#![warn(missing_docs)]
+
+mod blocks;
+mod context;
+mod eigen;
+mod error;
+mod jade;
+mod linalg;
+mod matching;
+mod mixtures;
+mod model;
+mod products;
+#[cfg(feature = "python")]
+mod python;
+mod residuals;
+mod separate;
+mod simd;
+mod whiten;
+
+pub use blocks::{Agreement, ica_by_blocks};
+pub use context::Context;
+pub use error::{Error, Result};
+pub use jade::{Jade, MAX_JADE_ORDER};
+pub use matching::best_pairing;
+pub use mixtures::{MAX_SHORT_SIDE, Mixtures, Values};
+pub use model::{Decomposition, decompose};
+pub use residuals::{ResidualProfile, durbin_watson, residual_profile, residuals};
+pub use separate::{Separation, Separator};
+pub use whiten::Whitening;

@@ -1,0 +1,239 @@
+//! The caller's data, checked once and then read in centred tiles. It is never copied whole.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ndarray::{ArrayView2, Axis, s};
+
+use crate::context::spans;
+use crate::error::require;
+use crate::linalg::row_of;
+use crate::simd::{sum_pairs, vectorized};
+use crate::{Context, Error, Result};
+
+/// The largest number of rows or of columns, whichever is smaller. Its Gram matrix takes 3.2 GB.
+pub const MAX_SHORT_SIDE: usize = 20_000;
+
+/// Rows are summed in stretches of this many columns, whatever the memory layout.
+const STRETCH: usize = 1024;
+
+/// A matrix with one mixture per row, in either precision and with any strides.
+#[derive(Clone, Copy)]
+pub enum Values<'a> {
+    /// Double precision.
+    F64(ArrayView2<'a, f64>),
+    /// Single precision. Computation is still in double.
+    F32(ArrayView2<'a, f32>),
+}
+
+impl<'a> From<ArrayView2<'a, f64>> for Values<'a> {
+    fn from(view: ArrayView2<'a, f64>) -> Self {
+        Self::F64(view)
+    }
+}
+
+impl<'a> From<ArrayView2<'a, f32>> for Values<'a> {
+    fn from(view: ArrayView2<'a, f32>) -> Self {
+        Self::F32(view)
+    }
+}
+
+impl Values<'_> {
+    fn dim(&self) -> (usize, usize) {
+        match self {
+            Self::F64(view) => view.dim(),
+            Self::F32(view) => view.dim(),
+        }
+    }
+}
+
+/// What one pass over the values finds out.
+#[derive(Clone)]
+pub(crate) struct Scan {
+    /// A power of two that brings the largest value near 1, so that squares never overflow.
+    scale: f64,
+    /// Row means, scaled.
+    means: Vec<f64>,
+}
+
+/// Finite data, seen with each row centred and the whole scaled to a safe range.
+#[derive(Clone)]
+pub struct Mixtures<'a> {
+    values: Values<'a>,
+    scan: Arc<Scan>,
+    /// The rows in view, as indices into `values`.
+    rows: Arc<[usize]>,
+    precision: f64,
+}
+
+impl<'a> Mixtures<'a> {
+    /// Checks `values`, and measures their scale and row means.
+    ///
+    /// # Errors
+    /// If the matrix is empty or too large, or holds a NaN or an infinity.
+    pub fn new(values: impl Into<Values<'a>>, context: Context) -> Result<Self> {
+        let values = values.into();
+        let (rows, columns) = values.dim();
+        if rows == 0 || columns < 2 {
+            return Err(Error::Empty { rows, columns });
+        }
+        if rows.min(columns) > MAX_SHORT_SIDE {
+            let limit = MAX_SHORT_SIDE;
+            return Err(Error::TooLarge { rows, columns, limit });
+        }
+        let unscanned = Self {
+            values,
+            scan: Arc::new(Scan { scale: 1.0, means: vec![0.0; rows] }),
+            rows: (0..rows).collect(),
+            precision: match values {
+                Values::F64(_) => 64.0 * f64::EPSILON,
+                Values::F32(_) => 2.0 * f64::from(f32::EPSILON),
+            },
+        };
+        Ok(Self {
+            scan: Arc::new(unscanned.measure(context)?),
+            ..unscanned
+        })
+    }
+
+    /// The same data, with only the given rows in view.
+    ///
+    /// # Errors
+    /// If `rows` is empty or names a row that does not exist.
+    pub fn select(&self, rows: &[usize]) -> Result<Self> {
+        let valid = !rows.is_empty() && rows.iter().all(|&row| row < self.rows());
+        require(valid, "a block is empty, or names a row past the last")?;
+        Ok(Self {
+            rows: rows.iter().map(|&row| self.rows[row]).collect(),
+            ..self.clone()
+        })
+    }
+
+    /// The number of mixtures.
+    pub fn rows(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The number of variables, which are ICA's observations.
+    pub fn columns(&self) -> usize {
+        self.values.dim().1
+    }
+
+    /// Tiles hold the caller's values times this.
+    pub(crate) fn scale(&self) -> f64 {
+        self.scan.scale
+    }
+
+    /// The scaled mean of each row.
+    pub(crate) fn means(&self) -> impl Iterator<Item = f64> {
+        self.rows.iter().map(|&row| self.scan.means[row])
+    }
+
+    /// Singular values at or below this are rounding, given the sum of centred squares.
+    pub(crate) fn rounding_level(&self, centred_squares: f64) -> f64 {
+        // Rounding is relative to the values as stored, offsets included.
+        let offsets: f64 = self.means().map(|mean| mean * mean).sum();
+        self.precision * (centred_squares + offsets * self.columns() as f64).sqrt()
+    }
+
+    /// Fills `buffer` with a centred, scaled tile, and returns a view of it.
+    pub(crate) fn load<'b>(
+        &self,
+        rows: Range<usize>,
+        columns: Range<usize>,
+        buffer: &'b mut Vec<f64>,
+    ) -> ArrayView2<'b, f64> {
+        let shape = (rows.len(), columns.len());
+        buffer.resize(shape.0 * shape.1, 0.0);
+        let rows = &self.rows[rows];
+        match self.values {
+            Values::F64(view) => self.copy(view.slice(s![.., columns]), rows, buffer),
+            Values::F32(view) => self.copy(view.slice(s![.., columns]), rows, buffer),
+        }
+        ArrayView2::from_shape(shape, buffer).expect("the buffer was sized for the tile")
+    }
+
+    fn copy<T: Copy + Into<f64>>(&self, view: ArrayView2<T>, rows: &[usize], out: &mut [f64]) {
+        let (scale, means, width) = (self.scan.scale, &self.scan.means, view.ncols());
+        if view.stride_of(Axis(1)) == 1 || width == 1 {
+            vectorized!(for (&row, out) in rows.iter().zip(out.chunks_exact_mut(width)) {
+ let mean = means[row];
+                for (out, &value) in out.iter_mut().zip(row_of(view, row)) {
+                    *out = value.into() * scale - mean;
+                }
+            });
+            return;
+        }
+        // A few columns at a time, so that Fortran order is read along its memory.
+        for band in spans(0..width, 16) {
+            for (&row, out) in rows.iter().zip(out.chunks_exact_mut(width)) {
+                let (mean, values) = (means[row], view.row(row));
+                for column in band.clone() {
+                    out[column] = values[column].into() * scale - mean;
+                }
+            }
+        }
+    }
+
+    /// Scans data that are still seen unscaled and uncentred.
+    fn measure(&self, context: Context) -> Result<Scan> {
+        let (mut sums, largest) = self.row_sums(context)?;
+        let mut summed_at = 1.0;
+        let exponent = if largest > 0.0 { largest.log2().ceil() } else { 0.0 };
+        let scale = 2f64.powi(-exponent.clamp(-1000.0, 1000.0) as i32);
+        if sums.iter().any(|sum| !sum.is_finite()) {
+            // Either a value is not finite or a sum overflowed, and scaling tells which.
+            let mut scaled = self.clone();
+            Arc::make_mut(&mut scaled.scan).scale = scale;
+            (sums, summed_at) = (scaled.row_sums(context)?.0, scale);
+        }
+        if let Some(row) = sums.iter().position(|sum| !sum.is_finite()) {
+            let mut buffer = Vec::new();
+            self.load(row..row + 1, 0..self.columns(), &mut buffer);
+            let column = buffer.iter().position(|v| !v.is_finite()).unwrap_or(0);
+            let value = buffer[column];
+            return Err(Error::NotFinite { row, column, value });
+        }
+        let mean = |sum: f64| sum * (scale / summed_at) / self.columns() as f64;
+        let means = sums.into_iter().map(mean).collect();
+        Ok(Scan { scale, means })
+    }
+
+    /// The sum of each row, and the largest magnitude of all.
+    fn row_sums(&self, context: Context) -> Result<(Vec<f64>, f64)> {
+        let columns = self.columns();
+        let by_column = match self.values {
+            Values::F64(view) => view.stride_of(Axis(1)) != 1,
+            Values::F32(view) => view.stride_of(Axis(1)) != 1,
+        };
+        // One row stays in the fastest cache; Fortran order needs whole cache lines of rows.
+        let height = if by_column { 16 } else { (STRETCH / columns).max(1) };
+        let piece = |rows: Range<usize>| {
+            let (mut sums, mut largest, mut buffer) = (vec![0.0; rows.len()], 0.0, Vec::new());
+            for (band, sums) in spans(rows, height).zip(sums.chunks_mut(height)) {
+                for stretch in spans(0..columns, STRETCH) {
+                    self.load(band.clone(), stretch.clone(), &mut buffer);
+                    vectorized!({
+                        for (sum, row) in sums.iter_mut().zip(buffer.chunks(stretch.len())) {
+                            *sum += sum_pairs(row, row, |value, _| value);
+                        }
+                        largest = largest_magnitude(&buffer).max(largest);
+                    });
+                }
+            }
+            Ok((sums, largest))
+        };
+        let grain = ((1 << 17) / columns).max(height);
+        context.reduce(self.rows(), grain, piece, |total, (sums, largest)| {
+            total.0.extend(sums);
+            total.1 = largest.max(total.1);
+        })
+    }
+}
+
+#[inline(always)]
+fn largest_magnitude(values: &[f64]) -> f64 {
+    // Magnitudes order as their bit patterns do, and an integer maximum vectorises.
+    let bits = values.iter().map(|value| value.abs().to_bits() as i64);
+    f64::from_bits(bits.fold(0, i64::max) as u64).min(f64::MAX)
+}

@@ -1,0 +1,120 @@
+//! Matrix products with the centred data, streamed along its longer side.
+
+use std::ops::Range;
+
+use ndarray::{Array2, ArrayView2, Axis, s};
+
+use crate::context::spans;
+use crate::linalg::{add_outer_lower, add_product, mirror_lower, product, set_product};
+use crate::{Context, Mixtures, Result};
+
+/// Positions of the longer side in one tile: enough for a matrix product to run at full speed.
+const TILE: usize = 256;
+
+impl Mixtures<'_> {
+    pub(crate) fn is_wide(&self) -> bool {
+        self.rows() <= self.columns()
+    }
+
+    pub(crate) fn short_side(&self) -> usize {
+        self.rows().min(self.columns())
+    }
+
+    fn long_side(&self) -> usize {
+        self.rows().max(self.columns())
+    }
+
+    /// Positions of the longer side that make a task worth handing to a thread.
+    fn grain(&self) -> usize {
+        (768).max((1 << 16) / self.short_side())
+    }
+
+    /// A tile of shape short side x `span`, transposed if the data are tall.
+    fn tile<'b>(&self, span: Range<usize>, buffer: &'b mut Vec<f64>) -> ArrayView2<'b, f64> {
+        if self.is_wide() {
+            self.load(0..self.rows(), span, buffer)
+        } else {
+            self.load(span, 0..self.columns(), buffer).reversed_axes()
+        }
+    }
+
+    /// The Gram matrix of the shorter side, after removing the orthonormal rows of `removed`.
+    pub(crate) fn gram(
+        &self,
+        removed: Option<ArrayView2<f64>>,
+        context: Context,
+    ) -> Result<Array2<f64>> {
+        let n = self.short_side();
+        let piece = |range| {
+            let (mut gram, mut buffer) = (Array2::zeros((n, n)), Vec::new());
+            for span in spans(range, TILE) {
+                let mut tile = ndarray::CowArray::from(self.tile(span, &mut buffer));
+                if let Some(basis) = removed {
+                    let scores = product(basis, tile.view());
+                    add_product(tile.view_mut(), -1.0, basis.t(), scores.view());
+                }
+                add_outer_lower(&mut gram, tile.view(), context)?;
+            }
+            Ok(gram)
+        };
+        // Each piece holds a Gram matrix of its own, so large ones are shared out by rows instead.
+        let grain = self.grain().max(n * n / 128);
+        let mut gram = context.reduce(self.long_side(), grain, piece, |sum, part| *sum += &part)?;
+        mirror_lower(&mut gram);
+        Ok(gram)
+    }
+
+    /// `weights X`, which combines the rows: k x m gives k x p.
+    pub(crate) fn combine_rows(
+        &self,
+        weights: ArrayView2<f64>,
+        context: Context,
+    ) -> Result<Array2<f64>> {
+        if self.is_wide() {
+            self.contract_short_side(weights, context)
+        } else {
+            self.contract_long_side(weights, context)
+        }
+    }
+
+    /// `weights Xᵀ`, which combines the columns: k x p gives k x m.
+    pub(crate) fn combine_columns(
+        &self,
+        weights: ArrayView2<f64>,
+        context: Context,
+    ) -> Result<Array2<f64>> {
+        if self.is_wide() {
+            self.contract_long_side(weights, context)
+        } else {
+            self.contract_short_side(weights, context)
+        }
+    }
+
+    fn contract_short_side(&self, weights: ArrayView2<f64>, context: Context) -> Result<Array2<f64>> {
+        let mut out = Array2::zeros((weights.nrows(), self.long_side()));
+        let grain = self.grain().next_multiple_of(TILE);
+        let strips = out.axis_chunks_iter_mut(Axis(1), grain).enumerate();
+        context.map(strips, |(index, mut strip)| {
+            let (first, mut buffer) = (index * grain, Vec::new());
+            for span in spans(0..strip.ncols(), TILE) {
+                let tile = self.tile(first + span.start..first + span.end, &mut buffer);
+                set_product(strip.slice_mut(s![.., span]), weights, tile);
+            }
+            Ok(())
+        })?;
+        Ok(out)
+    }
+
+    fn contract_long_side(&self, weights: ArrayView2<f64>, context: Context) -> Result<Array2<f64>> {
+        let piece = |range| {
+            let mut out = Array2::zeros((weights.nrows(), self.short_side()));
+            let mut buffer = Vec::new();
+            for span in spans(range, TILE) {
+                let tile = self.tile(span.clone(), &mut buffer);
+                add_product(out.view_mut(), 1.0, weights.slice(s![.., span]), tile.t());
+            }
+            Ok(out)
+        };
+        context.reduce(self.long_side(), self.grain(), piece, |sum, part| *sum += &part)
+    }
+}

@@ -1,0 +1,148 @@
+//! Whitening by principal components, with rank detection.
+
+use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+
+use crate::eigen::leading_eigen;
+use crate::error::require;
+use crate::linalg::{cholesky, inner_products, product, transform_rows};
+use crate::{Context, Error, Mixtures, Result};
+
+/// A Gram matrix squares the condition number. Eigenvalues this far below its largest have lost
+/// too many digits, and are taken from the Gram matrix of what the larger ones leave.
+const RESOLVED: f64 = 1e-10;
+/// Above this ratio of eigenvalues, one projection is white to about eleven digits.
+const WELL_CONDITIONED: f64 = 1e-5;
+
+/// The leading principal components, each with mean 0 and variance 1.
+///
+/// Whitening is nested: the first n components are the whitening of order n.
+#[derive(Clone)]
+pub struct Whitening {
+    /// k x p.
+    pub(crate) components: Array2<f64>,
+    /// k x m: `components = whitener · X`, for the scaled and centred X.
+    pub(crate) whitener: Array2<f64>,
+    /// k x m: `X = loadingsᵀ · components + residuals`.
+    pub(crate) loadings: Array2<f64>,
+    /// The variance of the scaled rows, summed.
+    pub(crate) total_variance: f64,
+}
+
+impl Whitening {
+    /// Whitens to exactly `order` components.
+    ///
+    /// # Errors
+    /// If the data are constant, or their rank is below `order`.
+    pub fn new(mixtures: &Mixtures, order: usize, context: Context) -> Result<Self> {
+        let whitening = Self::up_to(mixtures, order, context)?;
+        match whitening.order() {
+            0 => Err(Error::Constant),
+            rank if rank < order => Err(Error::AboveRank { requested: order, rank }),
+            _ => Ok(whitening),
+        }
+    }
+
+    /// Whitens to `order` components, or to the rank of the data if that is lower.
+    ///
+    /// # Errors
+    /// If `order` is 0.
+    pub fn up_to(mixtures: &Mixtures, order: usize, context: Context) -> Result<Self> {
+        Self::from_gram(mixtures, mixtures.gram(None, context)?.view(), order, context)
+    }
+
+    pub(crate) fn from_gram(
+        mixtures: &Mixtures,
+        gram: ArrayView2<f64>,
+        order: usize,
+        context: Context,
+    ) -> Result<Self> {
+        require(order > 0, "the number of components must be at least 1")?;
+        let order = order.min(mixtures.rows()).min(mixtures.columns() - 1);
+        let (values, vectors) = principal_axes(mixtures, gram, order, context)?;
+        let count = mixtures.columns() as f64;
+        let deviations = values.mapv(|value| (value / count).sqrt()).insert_axis(Axis(1));
+        let exact = values.last().is_none_or(|last| *last > WELL_CONDITIONED * values[0]);
+
+        let axes = if mixtures.is_wide() {
+            vectors.clone()
+        } else {
+            let mut axes = mixtures.combine_columns(vectors.view(), context)?;
+            axes /= &(&deviations * count.sqrt());
+            if !exact {
+                orthonormalise(&mut axes, 1.0, context)?;
+            }
+            axes
+        };
+        let (mut whitener, mut loadings) = (&axes / &deviations, axes * &deviations);
+        let mut components = if exact && !mixtures.is_wide() {
+            vectors * count.sqrt()
+        } else {
+            mixtures.combine_rows(whitener.view(), context)?
+        };
+        if !exact {
+            let (factor, inverse) = orthonormalise(&mut components, count, context)?;
+            whitener = product(inverse.view(), whitener.view());
+            loadings = product(factor.t(), loadings.view());
+        }
+        let total_variance = gram.diag().sum() / count;
+        Ok(Self { components, whitener, loadings, total_variance })
+    }
+
+    /// The number of components.
+    pub fn order(&self) -> usize {
+        self.components.nrows()
+    }
+
+    /// The whitened data, one component per row.
+    pub fn components(&self) -> ArrayView2<'_, f64> {
+        self.components.view()
+    }
+
+    /// The share of the data's variance that each component explains.
+    pub fn explained(&self) -> Array1<f64> {
+        let share = |row: ndarray::ArrayView1<f64>| row.dot(&row) / self.total_variance;
+        self.loadings.rows().into_iter().map(share).collect()
+    }
+}
+
+/// Up to `order` eigenpairs of the Gram matrix that stand above the data's rounding.
+fn principal_axes(
+    mixtures: &Mixtures,
+    gram: ArrayView2<f64>,
+    order: usize,
+    context: Context,
+) -> Result<(Array1<f64>, Array2<f64>)> {
+    let floor = mixtures.rounding_level(gram.diag().sum()).powi(2);
+    let (mut values, mut vectors) = (Vec::new(), Array2::zeros((0, gram.nrows())));
+    let mut gram = ndarray::CowArray::from(gram);
+    while gram.diag().sum() > floor {
+        let (found, axes) = leading_eigen(gram.view(), order - values.len(), context)?;
+        let unresolved = RESOLVED * found[0];
+        let kept = found.iter().take_while(|&&v| v > floor.max(unresolved)).count();
+        let later_stage = !values.is_empty();
+        values.extend(found.iter().take(kept));
+        let kept_axes = axes.slice(s![..kept, ..]);
+        vectors.append(Axis(0), kept_axes).expect("equal widths");
+        if later_stage {
+            orthonormalise(&mut vectors, 1.0, context)?;
+        }
+        if values.len() == order || unresolved <= floor {
+            break;
+        }
+        gram = mixtures.gram(Some(vectors.view()), context)?.into();
+    }
+    Ok((values.into(), vectors))
+}
+
+/// Makes nearly orthogonal rows exactly so, with squared norm `squares`, keeping them nested.
+/// Returns the triangular matrices that undo and that apply the change.
+fn orthonormalise(
+    rows: &mut Array2<f64>,
+    squares: f64,
+    context: Context,
+) -> Result<(Array2<f64>, Array2<f64>)> {
+    let overlap = inner_products(rows.view(), rows.view(), context)? / squares;
+    let (factor, inverse) = cholesky(overlap.view()).ok_or(Error::Numerical("whitening"))?;
+    transform_rows(rows, inverse.view(), context)?;
+    Ok((factor, inverse))
+}
