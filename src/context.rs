@@ -21,38 +21,22 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     /// Runs on the current rayon pool.
-    pub const PARALLEL: Self = Self {
-        parallel: true,
-        should_stop: &|| false,
-    };
+    pub const PARALLEL: Self = Self { parallel: true, should_stop: &|| false };
 
     /// Runs on the calling thread alone.
-    pub const SERIAL: Self = Self {
-        parallel: false,
-        should_stop: &|| false,
-    };
+    pub const SERIAL: Self = Self { parallel: false, should_stop: &|| false };
 
     /// Polls `should_stop` between steps, and ends with [`Error::Interrupted`] once it is true.
     pub fn stopping_when(self, should_stop: &'a (dyn Fn() -> bool + Sync)) -> Self {
-        Self {
-            should_stop,
-            ..self
-        }
+        Self { should_stop, ..self }
     }
 
     pub(crate) fn parallel_if(self, worthwhile: bool) -> Self {
-        Self {
-            parallel: self.parallel && worthwhile,
-            ..self
-        }
+        Self { parallel: self.parallel && worthwhile, ..self }
     }
 
     pub(crate) fn check(self) -> Result<()> {
-        if (self.should_stop)() {
-            Err(Error::Interrupted)
-        } else {
-            Ok(())
-        }
+        if (self.should_stop)() { Err(Error::Interrupted) } else { Ok(()) }
     }
 
     /// Applies `work` to each item. Of several errors, the first in item order is returned.
@@ -96,11 +80,8 @@ impl<'a> Context<'a> {
         let middle = range.start + range.len() / 2;
         let left = || self.halve(range.start..middle, grain, piece, merge);
         let right = || self.halve(middle..range.end, grain, piece, merge);
-        let (left, right) = if self.parallel {
-            rayon::join(left, right)
-        } else {
-            (left(), right())
-        };
+        let (left, right) =
+            if self.parallel { rayon::join(left, right) } else { (left(), right()) };
         let mut total = left?;
         merge(&mut total, right?);
         Ok(total)
@@ -110,7 +91,5 @@ impl<'a> Context<'a> {
 /// Consecutive parts of `range`, none longer than `width`.
 pub(crate) fn spans(range: Range<usize>, width: usize) -> impl Iterator<Item = Range<usize>> {
     let end = range.end;
-    range
-        .step_by(width)
-        .map(move |start| start..end.min(start + width))
+    range.step_by(width).map(move |start| start..end.min(start + width))
 }

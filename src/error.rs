@@ -11,11 +11,7 @@ pub enum Error {
         "the value at row {row}, column {column} (counting from 0) is {value}: \
          correct it, or mask it so that the variable is left out"
     )]
-    NotFinite {
-        row: usize,
-        column: usize,
-        value: f64,
-    },
+    NotFinite { row: usize, column: usize, value: f64 },
 
     #[error("every row is constant, so there is nothing to separate: give one mixture per row")]
     Constant,
@@ -27,11 +23,7 @@ pub enum Error {
         "block {block} has rank {rank}, too low for {requested} components: \
          lower max_components to {rank}, or use fewer blocks"
     )]
-    BlockRank {
-        block: usize,
-        requested: usize,
-        rank: usize,
-    },
+    BlockRank { block: usize, requested: usize, rank: usize },
 
     #[error(
         "JADE is limited to {limit} components, because the memory for its cumulants grows with \
@@ -44,11 +36,7 @@ pub enum Error {
         "the data are {rows} x {columns}, and the shorter side is limited to {limit}: \
          bin the variables or take a subset of the samples"
     )]
-    TooLarge {
-        rows: usize,
-        columns: usize,
-        limit: usize,
-    },
+    TooLarge { rows: usize, columns: usize, limit: usize },
 
     #[error("{0}")]
     Argument(String),
@@ -65,9 +53,5 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 /// Refuses an argument unless `condition` holds.
 pub(crate) fn require(condition: bool, message: &str) -> Result<()> {
-    if condition {
-        Ok(())
-    } else {
-        Err(Error::Argument(message.to_owned()))
-    }
+    if condition { Ok(()) } else { Err(Error::Argument(message.to_owned())) }
 }

@@ -25,28 +25,51 @@
 
 mod blocks;
 mod context;
+mod deflate;
+mod descent;
 mod eigen;
 mod error;
+mod filters;
+mod iterative;
 mod jade;
+mod kmo;
 mod linalg;
 mod matching;
 mod mixtures;
 mod model;
+mod overlearning;
 mod products;
+mod project;
 #[cfg(feature = "python")]
 mod python;
+mod refine;
 mod residuals;
+mod screen;
 mod separate;
+mod shape;
 mod simd;
+mod splits;
+#[cfg(feature = "python")]
+mod table;
 mod whiten;
 
 pub use blocks::{Agreement, ica_by_blocks};
 pub use context::Context;
+pub use deflate::subtract;
 pub use error::{Error, Result};
+pub use filters::{autocorrelations, correlate, less_moving_average};
+pub use iterative::{Contrast, FastIca, Infomax, Schedule};
 pub use jade::{Jade, MAX_JADE_ORDER};
+pub use kmo::kmo;
 pub use matching::best_pairing;
-pub use mixtures::{MAX_SHORT_SIDE, Mixtures, Values};
-pub use model::{Decomposition, decompose};
-pub use residuals::{ResidualProfile, durbin_watson, residual_profile, residuals};
+pub use mixtures::{Adjustments, Cell, MAX_SHORT_SIDE, Mixtures, Values};
+pub use model::{Decomposition, decompose, unmix};
+pub use overlearning::{EffectiveSize, Support, effective_size};
+pub use project::{Projection, project};
+pub use refine::{Refinement, refine};
+pub use residuals::{ResidualProfile, durbin_watson, residual_profile};
+pub use screen::{Screening, screen};
 pub use separate::{Separation, Separator};
+pub use shape::{Shape, shapes};
+pub use splits::{Comparison, compare_halves};
 pub use whiten::Whitening;

@@ -5,7 +5,7 @@ use faer::linalg::matmul::{matmul, triangular};
 use faer::linalg::solvers::DenseSolveCore;
 use faer::traits::RealField;
 use faer::{Accum, MatMut, MatRef, Par, Side};
-use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, s};
+use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, CowArray, Ix2, s};
 
 use crate::{Context, Error, Result};
 
@@ -179,5 +179,38 @@ pub(crate) fn inverse(matrix: ArrayView2<f64>) -> Result<Array2<f64>> {
         Ok(to_array(inverse.as_ref()))
     } else {
         Err(Error::Numerical("inverting the unmixing matrix"))
+    }
+}
+
+/// ln |det|, which is minus infinity for a singular matrix.
+pub(crate) fn log_determinant(matrix: ArrayView2<f64>) -> f64 {
+    let lu = faer_ref(matrix).partial_piv_lu();
+    (0..matrix.nrows()).map(|i| lu.U()[(i, i)].abs().ln()).sum()
+}
+
+/// In descending order. Values below 1e-8 of the largest are not resolved.
+pub(crate) fn singular_values(matrix: ArrayView2<f64>) -> Result<Vec<f64>> {
+    let squares = faer_ref(product(matrix, matrix.t()).view())
+        .self_adjoint_eigenvalues(Side::Lower)
+        .map_err(|_| Error::Numerical("the singular value decomposition"))?;
+    Ok(squares.iter().rev().map(|square| square.max(0.0).sqrt()).collect())
+}
+
+/// (M Mᵀ)^(-1/2) M: the orthogonal matrix nearest to M.
+pub(crate) fn nearest_orthogonal(matrix: ArrayView2<f64>) -> Result<Array2<f64>> {
+    let (values, vectors) = symmetric_eigen(product(matrix, matrix.t()).view(), matrix.nrows())?;
+    if values.last().is_some_and(|last| *last > 1e-7 * values[0]) {
+        let scaled = &vectors.t() / &values.mapv(f64::sqrt);
+        return Ok(product(product(scaled.view(), vectors.view()).view(), matrix));
+    }
+    let svd = faer_ref(matrix).svd().map_err(|_| Error::Numerical("orthogonalisation"))?;
+    Ok(to_array((svd.U() * svd.V().transpose()).as_ref()))
+}
+
+/// `matrix` with contiguous rows, copied only if they are not.
+pub(crate) fn by_rows(matrix: ArrayView2<'_, f64>) -> CowArray<'_, f64, Ix2> {
+    match matrix.strides() {
+        [_, 1] => matrix.into(),
+        _ => matrix.as_standard_layout().into_owned().into(),
     }
 }

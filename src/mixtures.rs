@@ -1,9 +1,9 @@
 //! The caller's data, checked once and then read in centred tiles. It is never copied whole.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use ndarray::{ArrayView2, Axis, s};
+use ndarray::{Array2, ArrayView2, Axis, s};
 
 use crate::context::spans;
 use crate::error::require;
@@ -15,7 +15,7 @@ use crate::{Context, Error, Result};
 pub const MAX_SHORT_SIDE: usize = 20_000;
 
 /// Rows are summed in stretches of this many columns, whatever the memory layout.
-const STRETCH: usize = 1024;
+pub(crate) const STRETCH: usize = 1024;
 
 /// A matrix with one mixture per row, in either precision and with any strides.
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ impl<'a> From<ArrayView2<'a, f32>> for Values<'a> {
 }
 
 impl Values<'_> {
-    fn dim(&self) -> (usize, usize) {
+    pub(crate) fn dim(&self) -> (usize, usize) {
         match self {
             Self::F64(view) => view.dim(),
             Self::F32(view) => view.dim(),
@@ -47,23 +47,49 @@ impl Values<'_> {
     }
 }
 
-/// What one pass over the values finds out.
+/// One entry of the data.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub struct Cell {
+    pub row: usize,
+    pub column: usize,
+    pub value: f64,
+}
+
+/// Changes made to the values as they are read. The caller's matrix stays as it is.
+#[derive(Clone, Debug, Default)]
+pub struct Adjustments {
+    /// Cells that are read as another value.
+    pub replaced: Vec<Cell>,
+    /// A positive factor for each variable, applied after centring.
+    pub variable_weights: Option<Vec<f64>>,
+    /// The same for each row.
+    pub row_weights: Option<Vec<f64>>,
+    /// The values were once stored in single precision, so rank is judged at that precision.
+    pub single_precision: bool,
+}
+
+/// What is known about the values, shared by every selection of their rows.
 #[derive(Clone)]
 pub(crate) struct Scan {
     /// A power of two that brings the largest value near 1, so that squares never overflow.
     scale: f64,
     /// Row means, scaled.
     means: Vec<f64>,
+    pub(crate) adjustments: Adjustments,
+    /// The Gram matrix of all rows, once it has been needed.
+    pub(crate) gram: OnceLock<Array2<f64>>,
 }
 
 /// Finite data, seen with each row centred and the whole scaled to a safe range.
 #[derive(Clone)]
 pub struct Mixtures<'a> {
-    values: Values<'a>,
-    scan: Arc<Scan>,
+    pub(crate) values: Values<'a>,
+    pub(crate) scan: Arc<Scan>,
     /// The rows in view, as indices into `values`.
-    rows: Arc<[usize]>,
-    precision: f64,
+    pub(crate) rows: Arc<[usize]>,
+    /// Whether every row is in view, in its own place.
+    pub(crate) whole: bool,
 }
 
 impl<'a> Mixtures<'a> {
@@ -72,6 +98,18 @@ impl<'a> Mixtures<'a> {
     /// # Errors
     /// If the matrix is empty or too large, or holds a NaN or an infinity.
     pub fn new(values: impl Into<Values<'a>>, context: Context) -> Result<Self> {
+        Self::adjusted(values, Adjustments::default(), context)
+    }
+
+    /// As [`Self::new`], with some cells replaced or with weights.
+    ///
+    /// # Errors
+    /// As [`Self::new`], and if there is not one positive weight per variable or row.
+    pub fn adjusted(
+        values: impl Into<Values<'a>>,
+        mut adjustments: Adjustments,
+        context: Context,
+    ) -> Result<Self> {
         let values = values.into();
         let (rows, columns) = values.dim();
         if rows == 0 || columns < 2 {
@@ -81,19 +119,26 @@ impl<'a> Mixtures<'a> {
             let limit = MAX_SHORT_SIDE;
             return Err(Error::TooLarge { rows, columns, limit });
         }
-        let unscanned = Self {
-            values,
-            scan: Arc::new(Scan { scale: 1.0, means: vec![0.0; rows] }),
-            rows: (0..rows).collect(),
-            precision: match values {
-                Values::F64(_) => 64.0 * f64::EPSILON,
-                Values::F32(_) => 2.0 * f64::from(f32::EPSILON),
-            },
-        };
-        Ok(Self {
-            scan: Arc::new(unscanned.measure(context)?),
-            ..unscanned
-        })
+        for (weights, count) in
+            [(&adjustments.variable_weights, columns), (&adjustments.row_weights, rows)]
+        {
+            let fit = |weights: &Vec<f64>| {
+                weights.len() == count && weights.iter().all(|w| w.is_finite() && *w > 0.0)
+            };
+            require(
+                weights.as_ref().is_none_or(fit),
+                "give one positive weight per variable or row",
+            )?;
+        }
+        adjustments.replaced.sort_by_key(|cell| cell.row);
+        let blank = Scan { scale: 1.0, means: vec![0.0; rows], adjustments, gram: OnceLock::new() };
+        let scan = Self::scanned(values, Arc::new(blank)).measure(context)?;
+        Ok(Self::scanned(values, Arc::new(scan)))
+    }
+
+    /// `scan` must come from these very values.
+    pub(crate) fn scanned(values: Values<'a>, scan: Arc<Scan>) -> Self {
+        Self { values, rows: (0..scan.means.len()).collect(), scan, whole: true }
     }
 
     /// The same data, with only the given rows in view.
@@ -104,6 +149,7 @@ impl<'a> Mixtures<'a> {
         let valid = !rows.is_empty() && rows.iter().all(|&row| row < self.rows());
         require(valid, "a block is empty, or names a row past the last")?;
         Ok(Self {
+            whole: false,
             rows: rows.iter().map(|&row| self.rows[row]).collect(),
             ..self.clone()
         })
@@ -126,14 +172,18 @@ impl<'a> Mixtures<'a> {
 
     /// The scaled mean of each row.
     pub(crate) fn means(&self) -> impl Iterator<Item = f64> {
-        self.rows.iter().map(|&row| self.scan.means[row])
+        let weights = &self.scan.adjustments.row_weights;
+        self.rows.iter().map(|&row| self.scan.means[row] * weight(weights, row))
     }
 
     /// Singular values at or below this are rounding, given the sum of centred squares.
     pub(crate) fn rounding_level(&self, centred_squares: f64) -> f64 {
         // Rounding is relative to the values as stored, offsets included.
         let offsets: f64 = self.means().map(|mean| mean * mean).sum();
-        self.precision * (centred_squares + offsets * self.columns() as f64).sqrt()
+        let single =
+            self.scan.adjustments.single_precision || matches!(self.values, Values::F32(_));
+        let precision = if single { 2.0 * f64::from(f32::EPSILON) } else { 64.0 * f64::EPSILON };
+        precision * (centred_squares + offsets * self.columns() as f64).sqrt()
     }
 
     /// Fills `buffer` with a centred, scaled tile, and returns a view of it.
@@ -147,17 +197,50 @@ impl<'a> Mixtures<'a> {
         buffer.resize(shape.0 * shape.1, 0.0);
         let rows = &self.rows[rows];
         match self.values {
-            Values::F64(view) => self.copy(view.slice(s![.., columns]), rows, buffer),
-            Values::F32(view) => self.copy(view.slice(s![.., columns]), rows, buffer),
+            Values::F64(view) => self.copy(view.slice(s![.., columns.clone()]), rows, buffer),
+            Values::F32(view) => self.copy(view.slice(s![.., columns.clone()]), rows, buffer),
         }
+        self.adjust(rows, columns, buffer);
         ArrayView2::from_shape(shape, buffer).expect("the buffer was sized for the tile")
+    }
+
+    fn adjust(&self, rows: &[usize], columns: Range<usize>, tile: &mut [f64]) {
+        let Adjustments { replaced, variable_weights, row_weights, .. } = &self.scan.adjustments;
+        if replaced.is_empty() && variable_weights.is_none() && row_weights.is_none() {
+            return;
+        }
+        for (&row, out) in rows.iter().zip(tile.chunks_exact_mut(columns.len())) {
+            let from_row = &replaced[replaced.partition_point(|cell| cell.row < row)..];
+            for cell in from_row.iter().take_while(|cell| cell.row == row) {
+                if columns.contains(&cell.column) {
+                    out[cell.column - columns.start] =
+                        cell.value * self.scale() - self.scan.means[row];
+                }
+            }
+            if let Some(weights) = row_weights {
+                out.iter_mut().for_each(|out| *out *= weights[row]);
+            }
+            if let Some(weights) = variable_weights {
+                out.iter_mut()
+                    .zip(&weights[columns.clone()])
+                    .for_each(|(out, weight)| *out *= weight);
+            }
+        }
+    }
+
+    /// The value, in the caller's units, that a tile would show as `seen`.
+    pub(crate) fn cell(&self, row: usize, column: usize, seen: f64) -> Cell {
+        let (row, adjustments) = (self.rows[row], &self.scan.adjustments);
+        let weight =
+            weight(&adjustments.row_weights, row) * weight(&adjustments.variable_weights, column);
+        Cell { row, column, value: (seen / weight + self.scan.means[row]) / self.scale() }
     }
 
     fn copy<T: Copy + Into<f64>>(&self, view: ArrayView2<T>, rows: &[usize], out: &mut [f64]) {
         let (scale, means, width) = (self.scan.scale, &self.scan.means, view.ncols());
         if view.stride_of(Axis(1)) == 1 || width == 1 {
             vectorized!(for (&row, out) in rows.iter().zip(out.chunks_exact_mut(width)) {
- let mean = means[row];
+                let mean = means[row];
                 for (out, &value) in out.iter_mut().zip(row_of(view, row)) {
                     *out = value.into() * scale - mean;
                 }
@@ -194,9 +277,13 @@ impl<'a> Mixtures<'a> {
             let value = buffer[column];
             return Err(Error::NotFinite { row, column, value });
         }
-        let mean = |sum: f64| sum * (scale / summed_at) / self.columns() as f64;
-        let means = sums.into_iter().map(mean).collect();
-        Ok(Scan { scale, means })
+        let Adjustments { variable_weights, row_weights, .. } = &self.scan.adjustments;
+        let count =
+            variable_weights.as_ref().map_or(self.columns() as f64, |weights| weights.iter().sum());
+        let mean =
+            |(row, sum): (usize, f64)| sum * (scale / summed_at) / count / weight(row_weights, row);
+        let means = sums.into_iter().enumerate().map(mean).collect();
+        Ok(Scan { scale, means, ..Scan::clone(&self.scan) })
     }
 
     /// The sum of each row, and the largest magnitude of all.
@@ -232,8 +319,12 @@ impl<'a> Mixtures<'a> {
 }
 
 #[inline(always)]
-fn largest_magnitude(values: &[f64]) -> f64 {
+pub(crate) fn largest_magnitude(values: &[f64]) -> f64 {
     // Magnitudes order as their bit patterns do, and an integer maximum vectorises.
     let bits = values.iter().map(|value| value.abs().to_bits() as i64);
     f64::from_bits(bits.fold(0, i64::max) as u64).min(f64::MAX)
+}
+
+fn weight(weights: &Option<Vec<f64>>, index: usize) -> f64 {
+    weights.as_ref().map_or(1.0, |weights| weights[index])
 }

@@ -1,9 +1,10 @@
 //! A fitted model, in the caller's units.
 
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 
+use crate::error::require;
 use crate::linalg::{inverse, product, transform_rows};
-use crate::{Context, Error, Mixtures, Result, Separator, Whitening};
+use crate::{Context, Error, Mixtures, Result, Separator, Support, Whitening};
 
 /// `X = mixing · sources + offsets + residuals`, with components by descending variance.
 ///
@@ -24,6 +25,10 @@ pub struct Decomposition {
     pub converged: bool,
     /// Sweeps or steps taken.
     pub iterations: usize,
+    /// The root mean square of the residuals.
+    pub noise: f64,
+    /// How many components the data can support.
+    pub support: Support,
 }
 
 /// Fits `order` independent components.
@@ -39,6 +44,8 @@ pub fn decompose(
     algorithm.admit(order.min(mixtures.short_side()))?;
     let whitening = Whitening::new(mixtures, order, context)?;
     let separation = algorithm.separate(whitening.components(), &[order], context)?.remove(0);
+    let support = whitening.support(context)?;
+    let left = (1.0 - whitening.explained().sum()).max(0.0) * whitening.total_variance;
     let Whitening { components: mut sources, whitener, loadings, total_variance } = whitening;
 
     let mixing = product(loadings.t(), inverse(separation.demixing.view())?.view());
@@ -52,7 +59,11 @@ pub fn decompose(
     let means: Array1<f64> = mixtures.means().collect();
     let baselines = unmixing.dot(&means);
     transform_rows(&mut sources, demixing.view(), context)?;
-    sources += &baselines.view().insert_axis(Axis(1));
+    let shifted = sources.rows_mut().into_iter().zip(&baselines);
+    context.parallel_if(mixtures.columns() > 1 << 15).map(shifted, |(mut source, &baseline)| {
+        source += baseline;
+        Ok(())
+    })?;
 
     let scale = mixtures.scale();
     let model = Decomposition {
@@ -63,6 +74,8 @@ pub fn decompose(
         explained: explained.select(Axis(0), &ranking),
         converged: separation.converged,
         iterations: separation.iterations,
+        noise: (left / mixtures.rows() as f64).sqrt() / scale,
+        support,
     };
     let mut in_units = model.mixing.iter().chain(&model.unmixing).chain(&model.offsets);
     if in_units.all(|value| value.is_finite()) {
@@ -70,4 +83,19 @@ pub fn decompose(
     } else {
         Err(Error::Numerical("expressing the model in the data's units"))
     }
+}
+
+/// `unmixing · X` for the uncentred X: the sources of data with the same rows as a model's.
+///
+/// # Errors
+/// If `unmixing` does not have one column per row of the data.
+pub fn unmix(
+    mixtures: &Mixtures,
+    unmixing: ArrayView2<f64>,
+    context: Context,
+) -> Result<Array2<f64>> {
+    require(unmixing.ncols() == mixtures.rows(), "unmixing needs one column per row of the data")?;
+    let scaled = &unmixing / mixtures.scale();
+    let baselines = scaled.dot(&mixtures.means().collect::<Array1<f64>>());
+    Ok(mixtures.combine_rows(scaled.view(), context)? + baselines.insert_axis(Axis(1)))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ndarray::{Array2, ArrayView2, Axis, s};
+use ndarray::{Array2, ArrayView2, Axis, CowArray, Ix2, s};
 
 use crate::context::spans;
 use crate::linalg::{add_outer_lower, add_product, mirror_lower, product, set_product};
@@ -38,8 +38,25 @@ impl Mixtures<'_> {
         }
     }
 
+    /// The Gram matrix of the shorter side. That of all rows is kept, and serves their subsets.
+    pub(crate) fn gram(&self, context: Context) -> Result<CowArray<'_, f64, Ix2>> {
+        let (rows, columns) = self.values.dim();
+        Ok(match self.scan.gram.get() {
+            Some(gram) if self.whole => gram.view().into(),
+            Some(gram) if rows <= columns && self.is_wide() => {
+                let entry = |(i, j): (usize, usize)| gram[[self.rows[i], self.rows[j]]];
+                Array2::from_shape_fn((self.rows(), self.rows()), entry).into()
+            }
+            None if self.whole => {
+                let gram = self.gram_without(None, context)?;
+                self.scan.gram.get_or_init(|| gram).view().into()
+            }
+            _ => self.gram_without(None, context)?.into(),
+        })
+    }
+
     /// The Gram matrix of the shorter side, after removing the orthonormal rows of `removed`.
-    pub(crate) fn gram(
+    pub(crate) fn gram_without(
         &self,
         removed: Option<ArrayView2<f64>>,
         context: Context,
@@ -48,7 +65,7 @@ impl Mixtures<'_> {
         let piece = |range| {
             let (mut gram, mut buffer) = (Array2::zeros((n, n)), Vec::new());
             for span in spans(range, TILE) {
-                let mut tile = ndarray::CowArray::from(self.tile(span, &mut buffer));
+                let mut tile = CowArray::from(self.tile(span, &mut buffer));
                 if let Some(basis) = removed {
                     let scores = product(basis, tile.view());
                     add_product(tile.view_mut(), -1.0, basis.t(), scores.view());
@@ -90,7 +107,11 @@ impl Mixtures<'_> {
         }
     }
 
-    fn contract_short_side(&self, weights: ArrayView2<f64>, context: Context) -> Result<Array2<f64>> {
+    fn contract_short_side(
+        &self,
+        weights: ArrayView2<f64>,
+        context: Context,
+    ) -> Result<Array2<f64>> {
         let mut out = Array2::zeros((weights.nrows(), self.long_side()));
         let grain = self.grain().next_multiple_of(TILE);
         let strips = out.axis_chunks_iter_mut(Axis(1), grain).enumerate();
@@ -105,7 +126,11 @@ impl Mixtures<'_> {
         Ok(out)
     }
 
-    fn contract_long_side(&self, weights: ArrayView2<f64>, context: Context) -> Result<Array2<f64>> {
+    fn contract_long_side(
+        &self,
+        weights: ArrayView2<f64>,
+        context: Context,
+    ) -> Result<Array2<f64>> {
         let piece = |range| {
             let mut out = Array2::zeros((weights.nrows(), self.short_side()));
             let mut buffer = Vec::new();

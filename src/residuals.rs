@@ -9,7 +9,7 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 
 use crate::context::spans;
 use crate::error::require;
-use crate::linalg::{add_product, row_of};
+use crate::linalg::row_of;
 use crate::simd::{LANES, dot, sum_pairs, total, vectorized};
 use crate::{Context, Mixtures, Result, Whitening};
 
@@ -108,29 +108,6 @@ pub fn durbin_watson(
     })
 }
 
-/// The centred data less their first `order` whitened components, in the data's units: m x p.
-///
-/// # Errors
-/// If the data are constant, or their rank is below `order`.
-pub fn residuals(mixtures: &Mixtures, order: usize, context: Context) -> Result<Array2<f64>> {
-    let whitening = Whitening::new(mixtures, order, context)?;
-    let mut residuals = Array2::zeros((mixtures.rows(), mixtures.columns()));
-    let bands = residuals.axis_chunks_iter_mut(Axis(0), HEIGHT);
-    context.map(bands.zip(spans(0..mixtures.rows(), HEIGHT)), |(mut out, band)| {
-        let mut buffer = Vec::new();
-        let loadings = whitening.loadings.slice(s![.., band.clone()]);
-        for span in spans(0..mixtures.columns(), WIDTH) {
-            let mut out = out.slice_mut(s![.., span.clone()]);
-            out.assign(&mixtures.load(band.clone(), span.clone(), &mut buffer));
-            let components = whitening.components.slice(s![.., span]);
-            add_product(out.view_mut(), -1.0, loadings.t(), components);
-            out /= mixtures.scale();
-        }
-        Ok(())
-    })?;
-    Ok(residuals)
-}
-
 fn ratio(steps: f64, squares: f64, rounding: f64) -> f64 {
     if squares > rounding { steps / squares } else { NO_STRUCTURE }
 }
@@ -154,7 +131,8 @@ struct Stepped {
 impl Stepped {
     fn rows(signals: ArrayView2<f64>, links: &[f64]) -> Vec<Vec<Self>> {
         // One blank row more, so that data of rank 0 have something to subtract.
-        let mut rows = vec![vec![Self::default(); links.len().div_ceil(LANES)]; signals.nrows() + 1];
+        let mut rows =
+            vec![vec![Self::default(); links.len().div_ceil(LANES)]; signals.nrows() + 1];
         vectorized!(for (index, row) in rows[..signals.nrows()].iter_mut().enumerate() {
             Self::fill(row, row_of(signals, index), links);
         });
@@ -167,10 +145,9 @@ impl Stepped {
         out.resize(links.len().div_ceil(LANES), Self::default());
         for (index, (out, links)) in out.iter_mut().zip(links.chunks(LANES)).enumerate() {
             let signal = &signal[index * LANES..];
-            if let (Some(signal), Some(links)) = (
-                signal.first_chunk::<{ LANES + 1 }>(),
-                links.first_chunk::<LANES>(),
-            ) {
+            if let (Some(signal), Some(links)) =
+                (signal.first_chunk::<{ LANES + 1 }>(), links.first_chunk::<LANES>())
+            {
                 out.values = std::array::from_fn(|j| signal[j]);
                 out.steps = std::array::from_fn(|j| links[j] * (signal[j + 1] - signal[j]));
             } else {

@@ -1,7 +1,8 @@
 //! What every ICA algorithm does: turn whitened data into independent components.
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, s};
 
+use crate::linalg::by_rows;
 use crate::{Context, Result};
 
 /// An algorithm's answer for one order n.
@@ -42,4 +43,16 @@ pub(crate) fn largest_order(whitened: ArrayView2<f64>, orders: &[usize]) -> Resu
     let valid = orders.iter().all(|n| (1..=whitened.nrows()).contains(n));
     crate::error::require(valid, "an order is 0 or exceeds the whitened components")?;
     Ok(orders.iter().copied().max().unwrap_or(0))
+}
+
+/// Separates each order on its own, for algorithms that share no work between orders.
+pub(crate) fn each_order(
+    whitened: ArrayView2<f64>,
+    orders: &[usize],
+    context: Context,
+    separate: impl Fn(ArrayView2<f64>) -> Result<Separation> + Sync,
+) -> Result<Vec<Separation>> {
+    largest_order(whitened, orders)?;
+    let whitened = by_rows(whitened);
+    context.map(orders, |&order| separate(whitened.slice(s![..order, ..])))
 }

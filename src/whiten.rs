@@ -34,9 +34,8 @@ impl Whitening {
     /// # Errors
     /// If the data are constant, or their rank is below `order`.
     pub fn new(mixtures: &Mixtures, order: usize, context: Context) -> Result<Self> {
-        let whitening = Self::up_to(mixtures, order, context)?;
+        let whitening = Self::at_most(mixtures, order, context)?;
         match whitening.order() {
-            0 => Err(Error::Constant),
             rank if rank < order => Err(Error::AboveRank { requested: order, rank }),
             _ => Ok(whitening),
         }
@@ -45,25 +44,21 @@ impl Whitening {
     /// Whitens to `order` components, or to the rank of the data if that is lower.
     ///
     /// # Errors
-    /// If `order` is 0.
-    pub fn up_to(mixtures: &Mixtures, order: usize, context: Context) -> Result<Self> {
-        Self::from_gram(mixtures, mixtures.gram(None, context)?.view(), order, context)
+    /// If `order` is 0, or the data are constant.
+    pub fn at_most(mixtures: &Mixtures, order: usize, context: Context) -> Result<Self> {
+        let whitening = Self::up_to(mixtures, order, context)?;
+        if whitening.order() == 0 { Err(Error::Constant) } else { Ok(whitening) }
     }
 
-    pub(crate) fn from_gram(
-        mixtures: &Mixtures,
-        gram: ArrayView2<f64>,
-        order: usize,
-        context: Context,
-    ) -> Result<Self> {
-        require(order > 0, "the number of components must be at least 1")?;
-        let order = order.min(mixtures.rows()).min(mixtures.columns() - 1);
-        let (values, vectors) = principal_axes(mixtures, gram, order, context)?;
+    /// As [`Self::at_most`], but constant data give no components.
+    pub(crate) fn up_to(mixtures: &Mixtures, order: usize, context: Context) -> Result<Self> {
+        let gram = mixtures.gram(context)?;
+        let (values, mut vectors) = principal_axes(mixtures, gram.view(), order, context)?;
         let count = mixtures.columns() as f64;
         let deviations = values.mapv(|value| (value / count).sqrt()).insert_axis(Axis(1));
         let exact = values.last().is_none_or(|last| *last > WELL_CONDITIONED * values[0]);
 
-        let axes = if mixtures.is_wide() {
+        let mut axes = if mixtures.is_wide() {
             vectors.clone()
         } else {
             let mut axes = mixtures.combine_columns(vectors.view(), context)?;
@@ -73,6 +68,12 @@ impl Whitening {
             }
             axes
         };
+        // scikit-learn's signs, so that a starting matrix means the same there and here.
+        for (mut axis, mut vector) in axes.rows_mut().into_iter().zip(vectors.rows_mut()) {
+            let sign = 1f64.copysign(axis[0]);
+            axis *= sign;
+            vector *= sign;
+        }
         let (mut whitener, mut loadings) = (&axes / &deviations, axes * &deviations);
         let mut components = if exact && !mixtures.is_wide() {
             vectors * count.sqrt()
@@ -86,6 +87,20 @@ impl Whitening {
         }
         let total_variance = gram.diag().sum() / count;
         Ok(Self { components, whitener, loadings, total_variance })
+    }
+
+    /// The components of [`Self::up_to`] alone, which for tall data saves a pass over them.
+    pub(crate) fn components_up_to(
+        mixtures: &Mixtures,
+        order: usize,
+        context: Context,
+    ) -> Result<Array2<f64>> {
+        if mixtures.is_wide() {
+            return Ok(Self::up_to(mixtures, order, context)?.components);
+        }
+        let (_, vectors) =
+            principal_axes(mixtures, mixtures.gram(context)?.view(), order, context)?;
+        Ok(vectors * (mixtures.columns() as f64).sqrt())
     }
 
     /// The number of components.
@@ -106,12 +121,14 @@ impl Whitening {
 }
 
 /// Up to `order` eigenpairs of the Gram matrix that stand above the data's rounding.
-fn principal_axes(
+pub(crate) fn principal_axes(
     mixtures: &Mixtures,
     gram: ArrayView2<f64>,
     order: usize,
     context: Context,
 ) -> Result<(Array1<f64>, Array2<f64>)> {
+    require(order > 0, "the number of components must be at least 1")?;
+    let order = order.min(mixtures.rows()).min(mixtures.columns() - 1);
     let floor = mixtures.rounding_level(gram.diag().sum()).powi(2);
     let (mut values, mut vectors) = (Vec::new(), Array2::zeros((0, gram.nrows())));
     let mut gram = ndarray::CowArray::from(gram);
@@ -129,7 +146,7 @@ fn principal_axes(
         if values.len() == order || unresolved <= floor {
             break;
         }
-        gram = mixtures.gram(Some(vectors.view()), context)?.into();
+        gram = mixtures.gram_without(Some(vectors.view()), context)?.into();
     }
     Ok((values.into(), vectors))
 }

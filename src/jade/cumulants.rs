@@ -10,7 +10,7 @@ use ndarray::{Array2, ArrayView2, s};
 
 use super::{packed_pairs, pair, pairs};
 use crate::context::spans;
-use crate::linalg::{add_product, flat_mut, row_of};
+use crate::linalg::{add_product, by_rows, flat_mut, row_of};
 use crate::simd::vectorized;
 use crate::{Context, Result};
 
@@ -18,11 +18,11 @@ use crate::{Context, Result};
 ///
 /// Matrices with k < l stand for two equal ones and carry a factor √2. The matrices of a lower
 /// order are the leading square of the result.
-pub(super) fn cumulant_matrices(whitened: ArrayView2<f64>, context: Context) -> Result<Array2<f64>> {
-    let whitened = match whitened.strides() {
-        [_, 1] => whitened.into(),
-        _ => whitened.as_standard_layout(),
-    };
+pub(super) fn cumulant_matrices(
+    whitened: ArrayView2<f64>,
+    context: Context,
+) -> Result<Array2<f64>> {
+    let whitened = by_rows(whitened);
     let (order, count) = whitened.dim();
     let group = if order < 24 { 16 } else { 32 };
     let left: Vec<_> = packed_pairs(order).collect();
@@ -31,7 +31,8 @@ pub(super) fn cumulant_matrices(whitened: ArrayView2<f64>, context: Context) -> 
 
     let width = if order < 24 { 256 } else { 128 };
     let piece = |range| {
-        let step = |group: &[(usize, usize)]| Array2::zeros((pairs(order - group[0].1), group.len()));
+        let step =
+            |group: &[(usize, usize)]| Array2::zeros((pairs(order - group[0].1), group.len()));
         let mut sums: Vec<Array2<f64>> = left.chunks(group).map(step).collect();
         let (mut left_buffer, mut right_buffer) = (Vec::new(), Vec::new());
         for span in spans(range, width) {

@@ -10,7 +10,6 @@ use crate::linalg::{flat_mut, row_of};
 use crate::simd::{LANES, total, vectorized};
 use crate::{Context, Result};
 
-
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 struct Lanes([f32; LANES]);
@@ -132,4 +131,3 @@ impl Matrices {
         }
     }
 }
-

@@ -46,7 +46,11 @@ pub(super) fn maximise(
 }
 
 /// S, as a symmetric matrix over packed pairs.
-fn contrast_tensor(cumulants: ArrayView2<f64>, order: usize, context: Context) -> Result<Array2<f64>> {
+fn contrast_tensor(
+    cumulants: ArrayView2<f64>,
+    order: usize,
+    context: Context,
+) -> Result<Array2<f64>> {
     let size = pairs(order);
     let mut tensor = Array2::zeros((size, size));
     add_outer_lower(&mut tensor, cumulants, context)?;
@@ -104,13 +108,15 @@ impl Quadratic {
                 symmetric[a * n + j] = 0.5 * (forward + backward);
             }
         }
-        vectorized!(for (slab, shared) in t.chunks_exact_mut(n * n).zip(symmetric.chunks_exact(n)) {
-            for row in slab.chunks_exact_mut(n) {
-                for (entry, shared) in row.iter_mut().zip(shared) {
-                    *entry = shared - 3.0 * *entry;
+        vectorized!(
+            for (slab, shared) in t.chunks_exact_mut(n * n).zip(symmetric.chunks_exact(n)) {
+                for row in slab.chunks_exact_mut(n) {
+                    for (entry, shared) in row.iter_mut().zip(shared) {
+                        *entry = shared - 3.0 * *entry;
+                    }
                 }
             }
-        });
+        );
         let value = 0.25 * symmetric.iter().step_by(n + 1).sum::<f64>();
         let mut stiffness = vec![0.0; n * n];
         for a in 0..n {
@@ -143,7 +149,9 @@ impl Quadratic {
         // Ω is skew, so minus its i-th row holds the i-th entry of every row.
         let slabs = flat(&self.curvature).chunks_exact(n * n);
         for (slab, weights) in slabs.zip(direction.chunks_exact(n)) {
-            for ((out, row), weight) in out.chunks_exact_mut(n).zip(slab.chunks_exact(n)).zip(weights) {
+            for ((out, row), weight) in
+                out.chunks_exact_mut(n).zip(slab.chunks_exact(n)).zip(weights)
+            {
                 add_scaled(out, -weight, row);
             }
         }
@@ -200,7 +208,11 @@ impl Quadratic {
 }
 
 /// Every Tₐ in the basis of `rotation`, laid out `[i][a][j]`.
-fn contractions(rotation: &Array2<f64>, tensor: &Array2<f64>, context: Context) -> Result<Array2<f64>> {
+fn contractions(
+    rotation: &Array2<f64>,
+    tensor: &Array2<f64>,
+    context: Context,
+) -> Result<Array2<f64>> {
     let n = rotation.nrows();
     let mut squares = Vec::with_capacity(n * pairs(n));
     for v in flat(rotation).chunks_exact(n) {

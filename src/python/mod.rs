@@ -1,69 +1,127 @@
 //! The private extension module `jadeica._core`: conversions only.
 
+mod algorithm;
+mod data;
 mod runner;
 
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
 
-use crate::{Error, Jade, Mixtures, Values, Whitening};
+use crate::{Error, table};
 use runner::run;
 
 pyo3::import_exception!(jadeica._errors, InputError);
+pyo3::import_exception!(jadeica._errors, NotFiniteError);
 
 impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
-        InputError::new_err(error.to_string())
+        match error {
+            Error::NotFinite { .. } => NotFiniteError::new_err(error.to_string()),
+            _ => InputError::new_err(error.to_string()),
+        }
     }
 }
 
 type Vector<'py> = Bound<'py, PyArray1<f64>>;
 type Matrix<'py> = Bound<'py, PyArray2<f64>>;
+type Rows<'py> = PyReadonlyArray1<'py, isize>;
 
-#[derive(FromPyObject)]
-enum Data<'py> {
-    F64(PyReadonlyArray2<'py, f64>),
-    F32(PyReadonlyArray2<'py, f32>),
-}
-
-impl Data<'_> {
-    fn values(&self) -> Values<'_> {
-        match self {
-            Self::F64(array) => array.as_array().into(),
-            Self::F32(array) => array.as_array().into(),
-        }
-    }
+fn indices(rows: &Rows) -> Vec<usize> {
+    rows.as_array().iter().map(|&row| row as usize).collect()
 }
 
 #[pyfunction]
-fn decompose<'py>(py: Python<'py>, data: Data, order: usize, threads: usize) -> PyResult<Bound<'py, PyDict>> {
-    let values = data.values();
-    let model = run(py, threads, |context| crate::decompose(&Mixtures::new(values, context)?, order, &Jade, context))?;
-    let fields = PyDict::new(py);
-    fields.set_item("sources", model.sources.into_pyarray(py))?;
-    fields.set_item("mixing", model.mixing.into_pyarray(py))?;
-    fields.set_item("converged", model.converged)?;
-    fields.set_item("iterations", model.iterations)?;
-    Ok(fields)
+fn subtract<'py>(
+    py: Python<'py>,
+    array: data::Array,
+    mixing: PyReadonlyArray2<f64>,
+    sources: PyReadonlyArray2<f64>,
+    offsets: PyReadonlyArray1<f64>,
+    threads: usize,
+) -> PyResult<Matrix<'py>> {
+    let (values, offsets) = (array.values(), offsets.as_array());
+    let (mixing, sources) = (mixing.as_array(), sources.as_array());
+    Ok(run(py, threads, |context| crate::subtract(values, mixing, sources, offsets, context))?
+        .into_pyarray(py))
 }
 
 #[pyfunction]
-fn ica_by_blocks<'py>(py: Python<'py>, data: Data, blocks: Vec<Vec<usize>>, order: usize, threads: usize) -> PyResult<Vec<(Vector<'py>, Matrix<'py>, bool)>> {
-    let values = data.values();
-    let orders = run(py, threads, |context| crate::ica_by_blocks(&Mixtures::new(values, context)?, &blocks, order, &Jade, context))?;
-    Ok(orders.into_iter().map(|a| (a.correlations.into_pyarray(py), a.matched.into_pyarray(py), a.converged)).collect())
+fn refine<'py>(
+    py: Python<'py>,
+    mixing: PyReadonlyArray2<f64>,
+    sources: PyReadonlyArray2<f64>,
+    noise: f64,
+    threads: usize,
+) -> PyResult<(Matrix<'py>, bool, usize)> {
+    let (mixing, sources) = (mixing.as_array(), sources.as_array());
+    let found = run(py, threads, |context| crate::refine(mixing, sources, noise, context))?;
+    Ok((found.transform.into_pyarray(py), found.converged, found.iterations))
 }
 
 #[pyfunction]
-fn residual_profile<'py>(py: Python<'py>, data: Data, order: usize, adjacent: Option<PyReadonlyArray1<bool>>, threads: usize) -> PyResult<(Matrix<'py>, Vector<'py>)> {
-    let values = data.values();
-    let adjacent = adjacent.map(|a| a.as_array().to_vec());
-    let p = run(py, threads, |context| { let m = Mixtures::new(values, context)?; crate::residual_profile(&m, &Whitening::new(&m, order, context)?, adjacent.as_deref(), context)})?;
-    Ok((p.durbin_watson.into_pyarray(py), p.ssr.into_pyarray(py)))
+fn best_pairing(similarity: PyReadonlyArray2<f64>) -> PyResult<Vec<usize>> {
+    Ok(crate::best_pairing(similarity.as_array())?)
+}
+
+/// The effective size for a correlation, and the order that the signals' length supports.
+#[pyfunction]
+fn effective_size(
+    py: Python,
+    signals: PyReadonlyArray2<f64>,
+    threads: usize,
+) -> PyResult<(f64, usize)> {
+    let signals = signals.as_array();
+    let size = run(py, threads, |context| crate::effective_size(signals, context))?;
+    Ok((size.for_correlation, size.supported_order()))
+}
+
+/// A byte order mark overrides `encoding`, and bytes that do not fit it become U+FFFD.
+#[pyfunction]
+fn decode<'a>(content: &'a [u8], encoding: &str) -> PyResult<std::borrow::Cow<'a, str>> {
+    let unknown =
+        || InputError::new_err(format!("unknown encoding {encoding:?}: try utf-8 or cp1252"));
+    Ok(encoding_rs::Encoding::for_label(encoding.as_bytes()).ok_or_else(unknown)?.decode(content).0)
+}
+
+type Cells<'py> = (Matrix<'py>, Vec<(usize, usize, String)>, Vec<(usize, usize)>);
+
+#[pyfunction]
+fn parse_table<'py>(
+    py: Python<'py>,
+    content: &[u8],
+    encoding: &str,
+    separator: u8,
+    decimal: u8,
+    threads: usize,
+) -> PyResult<Cells<'py>> {
+    let text = decode(content, encoding)?;
+    let table = run(py, threads, |context| table::parse(&text, separator, decimal, context))?;
+    Ok((table.numbers.into_pyarray(py), table.texts, table.lines))
+}
+
+#[pyfunction]
+fn format_table(
+    py: Python,
+    header: Vec<String>,
+    labels: Vec<Vec<String>>,
+    numbers: PyReadonlyArray2<f64>,
+) -> PyResult<Vec<u8>> {
+    let numbers = numbers.as_array();
+    Ok(py.detach(|| table::format(&header, &labels, numbers))?)
 }
 
 #[pymodule(gil_used = true)]
 mod _core {
     #[pymodule_export]
-    use super::{decompose, ica_by_blocks, residual_profile};
+    use super::{
+        best_pairing, data::Data, decode, effective_size, format_table, parse_table, refine,
+        subtract,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const MAX_JADE_ORDER: usize = crate::MAX_JADE_ORDER;
+    #[pymodule_export]
+    const MAX_SHORT_SIDE: usize = crate::MAX_SHORT_SIDE;
 }

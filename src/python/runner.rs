@@ -27,7 +27,9 @@ fn pool(_: Python, threads: usize) -> PyResult<Arc<ThreadPool>> {
         return Ok(pool.clone());
     }
     let pool = ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
-        PyRuntimeError::new_err(format!("could not start {threads} threads ({error}): lower threads="))
+        PyRuntimeError::new_err(format!(
+            "could not start {threads} threads ({error}): lower threads="
+        ))
     })?;
     let pool = Arc::new(pool);
     pools.push((process, pool.clone()));

@@ -1,0 +1,97 @@
+"""How far an estimated mixing matrix is from a known one."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _core
+from .._errors import InputError
+from .._result import Array
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+GOOD, UNACCEPTABLE = 0.05, 0.2
+
+
+class AmariIndex(float):
+    """The index itself, as a number, with a reading and the minimum distance index beside it."""
+
+    gain: Array
+    """P, the estimate's pseudo-inverse times the truth. At best a scaled permutation."""
+    n_components = None
+    """The index judges a separation, and gives no number of components."""
+
+    def __new__(cls, gain: Array) -> Self:
+        size = np.abs(gain)
+        spread = (size / size.max(axis=0)).sum() + (size.T / size.max(axis=1)).sum()
+        index = super().__new__(cls, max(spread / (2 * len(gain)) - 1, 0.0))
+        vars(index)["gain"] = np.array(gain)
+        index.gain.flags.writeable = False
+        return index
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.gain,)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("results are immutable")
+
+    @property
+    def reading(self) -> str:
+        """By the guide values that the 2012 paper quotes: 0.05 and 0.2."""
+        return "good" if self < GOOD else "unacceptable" if self > UNACCEPTABLE else "fair"
+
+    @property
+    def minimum_distance(self) -> float:
+        """From 0 to 1 (Ilmonen et al. 2010). It ignores the scale of the estimate's columns."""
+        shares = (self.gain / np.abs(self.gain).max(axis=1, keepdims=True)) ** 2
+        shares /= shares.sum(axis=1, keepdims=True)
+        count = len(shares)
+        shares[np.arange(count), _core.best_pairing(shares)] = 0
+        return float(np.sqrt(shares.sum() / max(count - 1, 1)))
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draws |P|, row by row relative to its largest entry."""
+        from .._plots import draw
+
+        return draw(self, ax)
+
+    def __repr__(self) -> str:
+        return f"Amari index {self:.4f} ({self.reading}); minimum distance {self.minimum_distance:.4f}"
+
+    def __str__(self) -> str:
+        return float.__repr__(self)
+
+
+def amari_index(
+    true_mixing: ArrayLike, estimated_mixing: ArrayLike, *, normalize: bool = False
+) -> AmariIndex:
+    """Eq. 3 of the 2012 paper: 0 for a perfect separation, and at most k - 1.
+
+    Short of perfection it depends on the scale of the columns. They are taken as given, unless
+    `normalize` scales each to length 1 first.
+    """
+    true, estimated = np.array(true_mixing, float), np.array(estimated_mixing, float)
+    if true.ndim != 2 or true.shape != estimated.shape or not np.isfinite(true + estimated).all():
+        raise InputError(
+            f"the mixing matrices are {true.shape} and {estimated.shape}: give two finite ones "
+            "of the same shape, samples x components"
+        )
+    for matrix in (true, estimated):
+        if not matrix.any(axis=0).all() or not matrix.size:
+            raise InputError("a mixing matrix has a column of zeros: leave that component out")
+        matrix /= np.abs(matrix).max()
+        if normalize:
+            matrix /= np.linalg.norm(matrix, axis=0)
+    gain = np.linalg.pinv(estimated) @ true
+    if np.linalg.matrix_rank(gain) < len(gain):
+        raise InputError("the mixing matrices must both have independent columns")
+    return AmariIndex(gain)
+
+
+def minimum_distance_index(true_mixing: ArrayLike, estimated_mixing: ArrayLike) -> float:
+    """0 for a perfect separation, and at most 1. See `AmariIndex.minimum_distance`."""
+    return amari_index(true_mixing, estimated_mixing).minimum_distance

@@ -1,0 +1,89 @@
+"""Correlation with something known: a measured property, or a pure spectrum."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from .._algorithms import AlgorithmLike, as_algorithm
+from .._arguments import whole_number
+from .._checked import checked
+from .._dataset import Dataset
+from .._errors import InputError
+from .._matching import correlations
+from .._prepare import conform
+from .._result import Array, Columns, Criterion, Indices, record
+
+_AS_GOOD, _RELATED = 0.005, 0.7
+
+
+@record
+class Correlation(Criterion):
+    """How well each order's best component follows each known quantity."""
+
+    values: Array
+    """orders x targets: the largest |r|."""
+    components: Indices
+    """orders x targets: which component has it, counted from 0."""
+
+    def table(self) -> Columns:
+        targets = {f"|r| with target {n}": column for n, column in enumerate(self.values.T, 1)}
+        return {"order": np.arange(1, len(self.values) + 1), **targets}
+
+
+def correlation_with(
+    X: Any,
+    max_components: int,
+    y: Any = None,
+    spectrum: Any = None,
+    *,
+    algorithm: AlgorithmLike = "jade",
+    seed: int = 0,
+    threads: int | None = None,
+) -> Correlation:
+    """Correlates the proportions with `y`, or the sources with `spectrum`, at every order.
+
+    The reading is the lowest order that comes within 0.005 of the best.
+
+    Args:
+        y: a value per sample, a column of them per property, or the name of a metadata column.
+            Samples with a NaN in it are left out of the correlation.
+        spectrum: one known spectrum, or one per row.
+    """
+    order = whole_number("max_components", max_components)
+    if (y is None) == (spectrum is None):
+        raise InputError("give either y, a value per sample, or spectrum, a value per variable")
+    data, values = checked(X, threads)
+    targets = _properties(data, y) if spectrum is None else _spectra(data, spectrum)
+    known = np.isfinite(targets).all(axis=0)
+    if known.sum() < 3:
+        raise InputError("y or spectrum needs at least three values that are numbers")
+    algorithm, found = as_algorithm(algorithm, seed), []
+    for count in range(order, 0, -1):
+        model = values.decompose(count, algorithm)
+        own = model["mixing"].T if spectrum is None else model["sources"]
+        found.insert(0, np.abs(correlations(own[:, known], targets[:, known])))
+    best = np.array([between.max(axis=0) for between in found])
+    mean = best.mean(axis=1)
+    lowest = int(np.argmax(mean >= mean.max() - _AS_GOOD))
+    return Correlation(
+        n_components=lowest + 1 if mean.max() >= _RELATED else None,
+        reading=f"The correlation reaches {mean[lowest]:.3f}.",
+        values=best,
+        components=np.array([between.argmax(axis=0) for between in found]),
+    )
+
+
+def _properties(data: Dataset, y: Any) -> Array:
+    column = data.column(y, "y")
+    try:
+        return np.array(column, float).reshape(len(data), -1).T
+    except ValueError as error:
+        raise InputError(f"y must hold numbers ({error})") from error
+
+
+def _spectra(data: Dataset, spectrum: Any) -> Array:
+    if not isinstance(spectrum, Dataset) and np.shape(spectrum) in ((data.grid.size,), data.grid.shape):
+        spectrum = np.ma.asanyarray(spectrum)[None]
+    return np.array(conform(spectrum, data.grid, data.recipe).values, float)

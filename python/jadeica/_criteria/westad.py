@@ -1,0 +1,89 @@
+"""Westad's uncertainty of the sources (Eq. 1 of the 2012 paper)."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from .._algorithms import AlgorithmLike, as_algorithm
+from .._arguments import one_of, whole_number
+from .._checked import checked
+from .._fit import with_signs
+from .._grid import Grid
+from .._matching import paired
+from .._result import Array, Columns, Criterion, by_component, record
+from .._splitting import blocks_of
+
+# Sources have variance 1, so this uncertainty is half of the source itself.
+CERTAIN = 0.5
+
+
+@record
+class Westad(Criterion):
+    """How much each source changes when samples are left out."""
+
+    sources: Array
+    """k x p, from all samples."""
+    variance: Array
+    """k x p: Eq. 1, per variable."""
+    values: Array
+    """Per component, the root of its mean variance."""
+    grid: Grid
+
+    def table(self) -> Columns:
+        deviations = by_component(np.sqrt(self.variance), " uncertainty")
+        return {**self.grid.columns(), **by_component(self.sources), **deviations}
+
+
+def westad(
+    X: Any,
+    max_components: int,
+    method: str = "blocks",
+    n_blocks: int | None = None,
+    split: Any = "venetian",
+    *,
+    groups: Any = None,
+    algorithm: AlgorithmLike = "jade",
+    seed: int = 0,
+    threads: int | None = None,
+) -> Westad:
+    """The uncertainty of every source of the `max_components` model.
+
+    Args:
+        method: "cross-validation" is the original: each segment is left out in turn, and the
+            sources are turned onto the full model's by Procrustes rotation. "blocks" is the 2012
+            paper's: each block is fitted alone, and its sources are only oriented and sorted.
+        n_blocks: by default 3 blocks, or up to 10 segments.
+        split, groups: as in `ica_by_blocks`.
+    """
+    order = whole_number("max_components", max_components)
+    by_blocks = one_of("method", method, ("blocks", "cross-validation")) == "blocks"
+    data, values = checked(X, threads)
+    algorithm = as_algorithm(algorithm, seed)
+    blocks = blocks_of(data, n_blocks or (3 if by_blocks else min(10, len(data))), split, groups, seed)
+    sources = with_signs(values.decompose(order, algorithm))["sources"]
+    # Baselines are not part of what ICA estimates, so the shapes are compared.
+    centred = sources - sources.mean(axis=1, keepdims=True)
+    variance = np.zeros_like(sources)
+    for block in blocks:
+        rows = block if by_blocks else np.delete(np.arange(len(data)), block)
+        own = values.decompose(order, algorithm, rows)["sources"]
+        own -= own.mean(axis=1, keepdims=True)
+        if by_blocks:
+            own = paired(centred, own)
+        else:
+            left, _, right = np.linalg.svd(centred @ own.T)
+            own = left @ right @ own
+        variance += (own - centred) ** 2
+    variance *= (len(blocks) - 1) / len(blocks)
+    uncertainty = np.sqrt(variance.mean(axis=1))
+    certain = int((uncertainty < CERTAIN).sum())
+    return Westad(
+        n_components=certain if certain < order else None,
+        reading=f"{certain} of {order} sources have an uncertainty under half their size.",
+        sources=sources,
+        variance=variance,
+        values=uncertainty,
+        grid=data.grid,
+    )

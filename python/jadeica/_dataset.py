@@ -1,0 +1,186 @@
+"""Mixtures with their axes, names and metadata."""
+
+from __future__ import annotations
+
+import copy
+import functools
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._arguments import one_of
+from ._errors import InputError
+from ._grid import Grid
+from ._recipe import Recipe
+from ._result import Array, counted, listed
+
+KINDS = ("spectra", "recording")
+Values = NDArray[np.floating[Any]]
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class Dataset:
+    """One mixture per row of `values`, which is samples x variables. NaN marks a missing value.
+
+    Args:
+        values: samples x variables, or samples x emission x excitation, which is unfolded.
+        axis, axis2: positions along the first and second axis of a sample.
+        names: one per row.
+        metadata: columns with one entry per row. Their names can be given as `groups` or `y`.
+        labels: what the axes measure, for figures.
+        image_shape: height and width, if the rows are the pixels of an image.
+        kind: "spectra", or "recording" for channels x time.
+    """
+
+    values: Values
+    grid: Grid
+    names: tuple[str, ...]
+    metadata: Mapping[str, NDArray[Any]]
+    image_shape: tuple[int, ...] | None
+    kind: str
+    recipe: Recipe
+    notes: tuple[str, ...]
+
+    def __init__(
+        self,
+        values: ArrayLike,
+        axis: ArrayLike | None = None,
+        names: Iterable[object] | None = None,
+        *,
+        axis2: ArrayLike | None = None,
+        metadata: Mapping[str, ArrayLike] | None = None,
+        labels: Sequence[str] = (),
+        image_shape: Iterable[int] | None = None,
+        kind: str = "spectra",
+        notes: Iterable[str] = (),
+    ) -> None:
+        array = _as_numbers(values)
+        rows, shape = len(array), array.shape[1:]
+        given = [axis, axis2, *[None] * len(shape)]
+        axes = tuple(_as_axis(*pair) for pair in zip(given, shape, strict=False))
+        vars(self).update(
+            values=array.reshape(rows, -1),
+            grid=Grid(shape=shape, axes=axes, labels=(*labels, *[""] * len(shape))[: len(shape)]),
+            names=row_numbers(rows) if names is None else tuple(map(str, names)),
+            metadata={str(name): np.asarray(column) for name, column in (metadata or {}).items()},
+            image_shape=None if image_shape is None else tuple(map(int, image_shape)),
+            kind=one_of("kind", kind, KINDS),
+            recipe=Recipe(),
+            notes=tuple(notes),
+        )
+        counts = {"names": (len(self.names),), **{k: v.shape for k, v in self.metadata.items()}}
+        if self.image_shape is not None:
+            counts["image_shape"] = (math.prod(self.image_shape),) * (len(self.image_shape) == 2)
+        for name, count in counts.items():
+            if count != (rows,):
+                raise InputError(f"{name} does not fit the {rows} rows: give one entry per row")
+
+    @property
+    def axis(self) -> Array:
+        """The position of each variable or, for EEMs, the first axis."""
+        return self.grid.axis
+
+    @property
+    def axis2(self) -> Array | None:
+        return self.grid.ticks(1) if len(self.grid.shape) > 1 else None
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.values.shape
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.values, dtype=dtype, copy=copy)
+
+    def select(self, rows: Any) -> Self:
+        """Some of the samples, by index, slice or boolean mask."""
+        chosen = np.arange(len(self))[rows].reshape(-1)
+        return self.changed(
+            values=self.values[chosen],
+            names=tuple(self.names[row] for row in chosen),
+            metadata={name: column[chosen] for name, column in self.metadata.items()},
+            image_shape=None,
+        )
+
+    def column(self, given: Any, argument: str) -> NDArray[Any]:
+        """One value per row: a metadata column by its name, in any letter case, or the values."""
+        if isinstance(given, str):
+            matches = [name for name in self.metadata if name.casefold() == given.casefold()]
+            if not matches:
+                known = listed(self.metadata, 20) or "none"
+                raise InputError(f"{argument}: no metadata column is named {given!r} ({known})")
+            return self.metadata[given if given in matches else matches[0]]
+        values = np.asarray(given)
+        if values.shape[:1] != (len(self),):
+            raise InputError(f"{argument} has shape {values.shape}: give {len(self)}, one per row")
+        return values
+
+    def changed(self, *, note: str = "", **fields: Any) -> Self:
+        """A copy with other fields, unchecked."""
+        other = copy.copy(self)
+        vars(other).update(fields)
+        if note:
+            vars(other)["notes"] = (*other.notes, note)
+        return other
+
+    def summary(self) -> str:
+        noun = "channel" if self.kind == "recording" else "pixel" if self.image_shape else "sample"
+        parts = [f"{counted(len(self), noun)} x {counted(self.shape[1], 'variable')}"]
+        for index, positions in enumerate(self.grid.axes):
+            if positions is not None:
+                parts.append(f"{self.grid.label(index)} from {positions[0]:g} to {positions[-1]:g}")
+        if self.metadata:
+            parts.append(f"metadata: {listed(self.metadata, 12)}")
+        return "; ".join(parts)
+
+    def __repr__(self) -> str:
+        return "\n".join([f"Dataset: {self.summary()}", *self.notes])
+
+
+@functools.lru_cache(maxsize=4)
+def row_numbers(count: int) -> tuple[str, ...]:
+    return tuple(map(str, range(count)))
+
+
+def _as_numbers(values: Any) -> Values:
+    """Floats in native byte order, copied only if they are not. Masked cells become NaN."""
+    if hasattr(values, "tocsr"):
+        raise InputError("sparse data are not supported: convert them with .toarray()")
+    try:
+        if isinstance(values, list | tuple) and any(hasattr(row, "mask") for row in values):
+            values = np.ma.stack(values)
+        array = np.asanyarray(values)
+        if array.dtype.kind not in "fiubO":
+            kind = "complex" if array.dtype.kind == "c" else f"of type {array.dtype}"
+            raise TypeError(f"they are {kind}")
+        single = array.dtype.kind != "O" and np.can_cast(array.dtype, np.float32)
+        array = np.require(array, np.float32 if single and array.dtype.kind == "f" else float, "A")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(
+            f"the data must be real numbers in rows of equal length ({error}); "
+            "for a file, call jadeica.read first"
+        ) from error
+    if array.ndim < 2:
+        raise InputError(
+            f"the data have {counted(array.ndim, 'dimension')}: give a matrix with one mixture "
+            "per row, since a single signal cannot be separated"
+        )
+    if array.size == 0:
+        raise InputError(f"the data are empty (shape {array.shape}): give one mixture per row")
+    filled = getattr(array, "filled", None)
+    return np.asarray(array if filled is None else filled(np.nan))
+
+
+def _as_axis(positions: Any, length: int) -> Array | None:
+    if positions is None:
+        return None
+    axis = np.array(positions)
+    if axis.dtype.kind not in "fiu" or axis.shape != (length,) or not np.isfinite(axis).all():
+        raise InputError(f"an axis has shape {axis.shape}: give {length} finite numbers")
+    return axis.astype(float)

@@ -1,0 +1,176 @@
+"""A fitted model, and what it can do with data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._arguments import thread_count, whole_number
+from ._checked import handle
+from ._dataset import Dataset
+from ._errors import InputError
+from ._grid import Grid
+from ._objects import as_dataset, from_mne, is_mne
+from ._order.results import Order
+from ._prepare import conform
+from ._recipe import Recipe
+from ._result import Array, Columns, Result, by_component, counted, record
+
+# A new sample is unexplained when its residual is this many times the training data's.
+_UNEXPLAINED = 3.0
+
+
+@record
+class Model(Result):
+    """`X = mixing @ sources + offsets[:, None] + residuals`, by descending explained variance."""
+
+    sources: Array
+    """k x p: `unmixing @ X`. Each has variance 1, and its most intense value is positive."""
+    mixing: Array
+    """m x k: the proportions. They are not concentrations until calibrated."""
+    unmixing: Array
+    """k x m."""
+    offsets: Array
+    """m: each row's constant baseline."""
+    explained: Array
+    """k: each component's share of the variance."""
+    noise: float
+    """The root mean square of the residuals."""
+    converged: bool
+    iterations: int
+    order: Order | None
+    """The evidence for the number of components, if it was chosen from the data."""
+    nonnegative: bool
+    """Whether `refine` made it. Its sources are then clipped at zero."""
+    grid: Grid
+    recipe: Recipe
+    names: tuple[str, ...]
+    image_shape: tuple[int, ...] | None
+    kind: str
+    scales: Array | None
+    """m: the size of each channel's type, if a recording mixed several."""
+    settings: dict[str, Any]
+    notes: tuple[str, ...]
+
+    @property
+    def n_components(self) -> int:
+        return len(self.sources)
+
+    @property
+    def axis(self) -> Array:
+        return self.grid.axis
+
+    def project(self, X: Any, *, threads: int | None = None) -> Array:
+        """The proportions in new spectra: least squares with an intercept, n x k.
+
+        The model's preprocessing is replayed. One spectrum alone gives one vector.
+        """
+        alone = not isinstance(X, Dataset) and np.shape(X) in ((self.grid.size,), self.grid.shape)
+        proportions = self._projection(np.ma.asanyarray(X)[None] if alone else X, threads)[1]
+        return proportions[0] if alone else proportions
+
+    def residuals(self, X: Any, *, threads: int | None = None) -> Array:
+        """What the sources and a constant leave of each spectrum, n x p."""
+        data, proportions, offsets, _ = self._projection(X, threads)
+        return _subtract(data, proportions, self.sources, offsets, threads)
+
+    def misfit(self, X: Any, *, threads: int | None = None) -> Array:
+        """Each spectrum's residual, as a multiple of what a new, ordinary one would leave."""
+        rows, order = self.mixing.shape
+        # Training residuals are too small by the share that the fit absorbed, and new ones are
+        # larger by the sources' own error. Noise-free data still have their rounding.
+        expected = self.noise * np.sqrt((rows + order) / max(rows - order, 1))
+        return self._projection(X, threads)[3] / float(max(expected, 1e-6 * np.abs(self.mixing).max()))
+
+    def unexplained(self, X: Any, *, threads: int | None = None) -> NDArray[np.bool_]:
+        """Which spectra hold something that the model does not: those with a misfit above 3."""
+        return self.misfit(X, threads=threads) > _UNEXPLAINED
+
+    def unmix(self, X: Any, *, threads: int | None = None) -> Array:
+        """The sources in a new recording of the same channels, k x time."""
+        return handle(self.training_rows(X), threads).unmix(self.unmixing)
+
+    def remove(self, X: Any, components: Iterable[int], *, threads: int | None = None) -> Any:
+        """`X` without the given components, counted from 0. An MNE object gives a cleaned copy."""
+        last = self.n_components - 1
+        listed = components if np.iterable(components) else [components]
+        chosen = sorted({whole_number("each component", index, 0, last) for index in listed})
+        given = None if is_mne(X) else as_dataset(X)
+        if given is not None and self._are_new_spectra(given, threads):
+            data, proportions, _, _ = self._projection(given, threads)
+            sources = self.sources
+        else:
+            data, proportions = self.training_rows(given or X), self.mixing
+            sources = handle(data, threads).unmix(self.unmixing)
+        cleaned = _subtract(data, proportions[:, chosen], sources[chosen], np.zeros(len(data)), threads)
+        if given is None:
+            from ._mne import with_values
+
+            return with_values(X, self.names, cleaned)
+        return cleaned
+
+    def to_mne(self, info: Any) -> Any:
+        """The model as an `mne.preprocessing.ICA`. `info` is the recording, or its `Info`."""
+        from ._mne import to_mne
+
+        return to_mne(self, info)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes the model, atomically and with no pickle in it. `jadeica.load` reads it."""
+        from ._store import save
+
+        save(self, path)
+
+    def summary(self) -> str:
+        method = self.settings["algorithm"] + (", refined to non-negative" if self.nonnegative else "")
+        status = f", order {self.order.status}" if self.order else ""
+        return (
+            f"Model: {counted(self.n_components)} of {len(self.mixing)} x {self.sources.shape[1]} "
+            f"({method}{status}{'' if self.converged else ', not converged'})"
+        )
+
+    def table(self) -> Columns:
+        return {**self.grid.columns(), **by_component(self.sources)}
+
+    def plot_proportions(self, ax: Any = None, color_by: Any = None) -> Any:
+        """Draws the proportions: by sample, or as maps. `color_by` has a value per sample."""
+        from ._plots import draw_proportions
+
+        return draw_proportions(self, ax, color_by)
+
+    def _projection(self, X: Any, threads: int | None) -> tuple[Dataset, Array, Array, Array]:
+        data = conform(X, self.grid, self.recipe)
+        return data, *handle(data, threads).project(self.sources, self.nonnegative)
+
+    def training_rows(self, X: Any) -> Dataset:
+        """Data with the model's own rows, in its order and with its preprocessing."""
+        data = from_mne(X, self.names) if is_mne(X) else as_dataset(X)
+        if len(data) != len(self.mixing):
+            raise InputError(
+                f"the data have {len(data)} rows and the model has {len(self.mixing)}: give the "
+                "same channels, or use project for new spectra"
+            )
+        if data.names != self.names and sorted(data.names) == sorted(set(self.names)):
+            data = data.select([data.names.index(name) for name in self.names])
+        if self.recipe.steps() or (self.grid.kept is not None and data.grid.size == self.grid.size):
+            return conform(data, self.grid, self.recipe)
+        return data
+
+    def _are_new_spectra(self, data: Dataset, threads: int | None) -> bool:
+        """Whether the data share the model's variables, and not its rows."""
+        if self.kind == "recording" or data.grid.size != self.grid.size:
+            return False
+        if len(data) != len(self.mixing) or self.nonnegative:
+            return True
+        # Both shapes fit. New spectra lie in the span of the sources; a new recording does not.
+        data, proportions, _, misfit = self._projection(data, threads)
+        return bool(np.median(misfit) < np.median(np.abs(proportions).max(axis=1)))
+
+
+def _subtract(data: Dataset, mixing: Array, sources: Array, offsets: Array, threads: int | None) -> Array:
+    return _core.subtract(data.values, mixing, sources, offsets, thread_count(threads, data.values.size))

@@ -1,0 +1,79 @@
+"""What `select_order` returns."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._criteria.residuals import SSR, DurbinWatson
+from .._result import Array, Columns, Indices, Result, counted, record
+
+
+@record
+class Order(Result):
+    """The number of components, and how far to trust it."""
+
+    n_components: int
+    """0 if nothing reproduces."""
+    status: str
+    """One of "clear", "ambiguous", "at_limit" and "none"."""
+    candidates: tuple[int, ...]
+    """The answer, then its rivals."""
+    support: dict[int, float]
+    """For each candidate, the share of splits in which it passes."""
+    explanation: str
+    notes: tuple[str, ...]
+
+    def summary(self) -> str:
+        headline = f"{counted(self.n_components)} ({self.status}). {self.explanation}"
+        return "\n".join([headline, *self.notes])
+
+
+@record
+class SpectraOrder(Order):
+    """The order of spectra, from random halves of the samples."""
+
+    agreement: Array
+    """splits x orders: how well the halves agree on their least reproducible component."""
+    threshold: Array
+    """Per order, the agreement that passes."""
+    spiky: NDArray[np.bool_]
+    """Per order, whether the agreement rests on one-point spikes."""
+    effective_variables: float
+    durbin_watson: DurbinWatson
+    ssr: SSR
+    wild_cells: Indices
+    """n x 2: the row and column of each cell that was set aside."""
+    replacements: Array
+    """The value used in place of each."""
+    variable_weights: Array | None
+    """Set if noisy variables had to be weighted down to uncover a source."""
+    row_weights: Array | None
+    """The same for noisy samples, and for those that hold something no other does."""
+
+    def replaced_cells(self) -> list[tuple[int, int, float]]:
+        """The row, column and replacement of each wild cell."""
+        cells = zip(self.wild_cells.tolist(), self.replacements.tolist(), strict=True)
+        return [(row, column, value) for (row, column), value in cells]
+
+    def table(self) -> Columns:
+        return {
+            "order": np.arange(1, len(self.threshold) + 1),
+            "median agreement": np.median(self.agreement, axis=0),
+            "threshold": self.threshold,
+            "holds spikes": self.spiky.astype(int),
+            **{f"split {index}": row for index, row in enumerate(self.agreement, 1)},
+        }
+
+
+@record
+class RecordingOrder(Order):
+    """The order that a recording's length supports, with each component's reliability."""
+
+    reliability: Array
+    """Per component, |r| between its mixing maps in the first and the second half of the time."""
+    effective_size: float
+    rank: int
+
+    def table(self) -> Columns:
+        return {"component": np.arange(1, self.n_components + 1), "reliability": self.reliability}

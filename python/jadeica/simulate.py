@@ -1,0 +1,92 @@
+"""Simulated data, for examples and tests. Nothing here is measured."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ._arguments import seed_number, whole_number
+from ._dataset import Dataset
+from ._errors import InputError
+from ._result import Array
+
+# Position (cm⁻¹), half-width and height of bands, after the group frequencies of an aromatic
+# with one ring substituent, two with two, a cyclic alkene and an alkyne.
+_BANDS = (
+    ((698, 9, 1.0), (746, 10, 0.5), (1030, 9, 0.1), (1456, 13, 0.3), (1497, 8, 0.35),
+     (2880, 14, 0.3), (2972, 15, 0.9), (3034, 14, 0.5), (3072, 13, 0.4)),
+    ((795, 9, 1.0), (1115, 10, 0.1), (1517, 9, 0.7), (1890, 12, 0.08), (2874, 16, 0.25),
+     (2930, 18, 0.6), (3015, 20, 0.45)),
+    ((690, 8, 0.4), (769, 9, 1.0), (1168, 9, 0.08), (1490, 14, 0.35), (1612, 12, 0.5),
+     (2868, 15, 0.2), (2926, 17, 0.55), (3028, 18, 0.45)),
+    ((722, 10, 0.6), (878, 11, 1.0), (1255, 9, 0.15), (1322, 9, 0.2), (1664, 11, 0.45),
+     (2985, 17, 0.75), (3078, 12, 0.3)),
+    ((1340, 10, 0.45), (1440, 16, 0.35), (2240, 12, 0.15), (2862, 13, 0.45), (2921, 14, 1.0)),
+)  # fmt: skip
+
+
+class Simulation(NamedTuple):
+    """`data.values` is `mixing @ sources` plus noise."""
+
+    data: Dataset
+    sources: Array
+    mixing: Array
+
+
+def infrared(
+    n_samples: int = 100, n_variables: int = 800, noise: float = 0.001, seed: int = 0
+) -> Simulation:
+    """The 2012 paper's experiment: five IR-like spectra, mixed in uniform random proportions.
+
+    Args:
+        noise: the standard deviation of white noise, as a share of the clean data's RMS.
+    """
+    random = np.random.default_rng(seed_number(seed))
+    axis = np.linspace(3700, 550, whole_number("n_variables", n_variables, 2))
+    sources = np.array(
+        [
+            sum(height * _band((axis - centre) / width) for centre, width, height in bands)
+            for bands in _BANDS
+        ]
+    )
+    mixing = random.uniform(size=(whole_number("n_samples", n_samples), len(sources)))
+    values = _noisy(mixing @ sources, noise, random)
+    names = [f"mixture {number}" for number in range(1, n_samples + 1)]
+    data = Dataset(values, axis, names, labels=["Wavenumber (cm⁻¹)"], notes=["Simulated data."])
+    return Simulation(data, sources, mixing)
+
+
+def sparse_signals(
+    n_mixtures: int = 500, n_points: int = 500, noise: float = 0.01, seed: int = 0
+) -> Simulation:
+    """The 1999 paper's experiment: three positively kurtotic signals in many noisy mixtures.
+
+    Args:
+        noise: as in `infrared`. The paper's noise variance of 1/10000 is the default.
+    """
+    random = np.random.default_rng(seed_number(seed))
+    time = np.arange(whole_number("n_points", n_points, 2))
+    phases = random.uniform(0, 2 * np.pi, 2)
+    sources = np.array(
+        [
+            np.sin(time / 23.0 + phases[0]) ** 201,
+            np.sin(time / 1.1) * np.exp(12 * np.cos(time / 37.0 + phases[1])),
+            random.normal(size=n_points) ** 3,
+        ]
+    )
+    sources /= sources.std(axis=1, keepdims=True)
+    mixing = random.normal(size=(whole_number("n_mixtures", n_mixtures), len(sources)))
+    values = _noisy(mixing @ sources, noise, random)
+    return Simulation(Dataset(values, time, labels=["Time"], notes=["Simulated data."]), sources, mixing)
+
+
+def _band(distance: Array) -> Array:
+    """Half Gaussian and half Lorentzian, by distance in half-widths."""
+    return 0.5 * np.exp2(-(distance**2)) + 0.5 / (1 + distance**2)
+
+
+def _noisy(clean: Array, noise: float, random: np.random.Generator) -> Array:
+    if not 0 <= noise < np.inf:
+        raise InputError(f"noise must be 0 or more, not {noise!r}")
+    return np.asarray(clean + noise * np.sqrt(np.mean(clean**2)) * random.normal(size=clean.shape))

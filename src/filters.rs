@@ -1,0 +1,100 @@
+//! The same linear filter on every row. Only whole windows are returned, so rows get shorter.
+
+use ndarray::{Array1, Array2};
+
+use crate::context::spans;
+use crate::error::require;
+use crate::linalg::flat_mut;
+use crate::simd::{add_scaled, dot, vectorized};
+use crate::{Context, Mixtures, Result};
+
+/// Outputs in one task: with their input, they stay in the fastest cache.
+const STRETCH: usize = 2048;
+
+/// Slides `taps` along each row: `out[j] = Σ taps[t] · row[j + t]`.
+///
+/// # Errors
+/// If there are no taps, or more than variables.
+pub fn correlate(mixtures: &Mixtures, taps: &[f64], context: Context) -> Result<Array2<f64>> {
+    let gain: f64 = taps.iter().sum();
+    slide(mixtures, taps.len(), context, |input, mean, out| {
+        out.fill(gain * mean);
+        vectorized!(for (offset, &tap) in taps.iter().enumerate() {
+            add_scaled(out, tap, &input[offset..]);
+        });
+    })
+}
+
+/// Each value less the mean of the `width` values around it, at a cost that ignores `width`.
+///
+/// # Errors
+/// If `width` is 0, or exceeds the variables.
+pub fn less_moving_average(
+    mixtures: &Mixtures,
+    width: usize,
+    context: Context,
+) -> Result<Array2<f64>> {
+    slide(mixtures, width, context, |input, _, out| {
+        let (mut sum, share) = (input[..width - 1].iter().sum::<f64>(), 1.0 / width as f64);
+        let mut leaving = 0.0;
+        for (out, window) in out.iter_mut().zip(input.windows(width)) {
+            sum += window[width - 1] - leaving;
+            (*out, leaving) = (window[width / 2] - share * sum, window[0]);
+        }
+    })
+}
+
+/// The rows' mean autocorrelation at lags 0 to `most`.
+///
+/// # Errors
+/// If `most` is not below the number of variables.
+pub fn autocorrelations(mixtures: &Mixtures, most: usize, context: Context) -> Result<Array1<f64>> {
+    let count = mixtures.columns();
+    require(most < count, "the lag exceeds the variables")?;
+    let piece = |rows: std::ops::Range<usize>| {
+        let (mut total, mut buffer) = (Array1::zeros(most + 1), Vec::new());
+        for row in rows {
+            let mut sums = Array1::<f64>::zeros(most + 1);
+            for span in spans(0..count, STRETCH) {
+                mixtures.load(row..row + 1, span.start..count.min(span.end + most), &mut buffer);
+                vectorized!(for lag in 0..buffer.len().min(most + 1) {
+                    sums[lag] += dot(&buffer[lag..buffer.len().min(lag + span.len())], &buffer);
+                });
+            }
+            total.scaled_add(1.0 / sums[0].max(f64::MIN_POSITIVE), &sums);
+        }
+        Ok(total)
+    };
+    let grain = (1 << 15) / count;
+    Ok(context.reduce(mixtures.rows(), grain, piece, |sum, part| *sum += &part)?
+        / mixtures.rows() as f64)
+}
+
+/// `filter` gets a centred, scaled stretch and its row's mean, and fills that stretch's outputs.
+fn slide(
+    mixtures: &Mixtures,
+    width: usize,
+    context: Context,
+    filter: impl Fn(&[f64], f64, &mut [f64]) + Sync,
+) -> Result<Array2<f64>> {
+    require((1..=mixtures.columns()).contains(&width), "the filter is longer than the rows")?;
+    let length = mixtures.columns() + 1 - width;
+    let mut filtered = Array2::zeros((mixtures.rows(), length));
+    let (height, means) = ((1 << 15) / length + 1, mixtures.means().collect::<Vec<_>>());
+    let unit = 1.0 / mixtures.scale();
+    context.map(
+        flat_mut(&mut filtered).chunks_mut(height * length).enumerate(),
+        |(band, rows)| {
+            let mut buffer = Vec::new();
+            for (row, out) in (band * height..).zip(rows.chunks_mut(length)) {
+                for span in spans(0..length, STRETCH.max(4 * width)) {
+                    mixtures.load(row..row + 1, span.start..span.end + width - 1, &mut buffer);
+                    filter(&buffer, means[row], &mut out[span.clone()]);
+                    out[span].iter_mut().for_each(|value| *value *= unit);
+                }
+            }
+            Ok(())
+        },
+    )?;
+    Ok(filtered)
+}

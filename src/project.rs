@@ -1,0 +1,143 @@
+//! Proportions of known sources in new mixtures: least squares with an intercept.
+
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
+
+use crate::context::spans;
+use crate::error::require;
+use crate::linalg::{cholesky, inner_products, inverse, product, row_of};
+use crate::mixtures::STRETCH;
+use crate::simd::{dot, vectorized};
+use crate::{Context, Error, Mixtures, Result};
+
+const BAND: usize = 16;
+
+/// `X = proportions · sources + offsets + residuals`.
+#[derive(Clone, Debug)]
+pub struct Projection {
+    /// m x k.
+    pub proportions: Array2<f64>,
+    /// One per row.
+    pub offsets: Array1<f64>,
+    /// The root mean square of each row's residual.
+    pub misfit: Array1<f64>,
+}
+
+/// Fits each row with the rows of `sources`. A row gives the same bits alone as among others.
+///
+/// # Errors
+/// If the sources have other variables than the data, or are linearly dependent.
+pub fn project(
+    mixtures: &Mixtures,
+    sources: ArrayView2<f64>,
+    nonnegative: bool,
+    context: Context,
+) -> Result<Projection> {
+    let fits = sources.nrows() > 0 && sources.ncols() == mixtures.columns();
+    require(fits, "the sources and the data have different variables")?;
+    let baselines = sources.mean_axis(Axis(1)).expect("there are variables");
+    let centred = sources.as_standard_layout().into_owned() - baselines.view().insert_axis(Axis(1));
+    let overlap = inner_products(centred.view(), centred.view(), context)?;
+    let (_, root) = cholesky(overlap.view()).ok_or(Error::Numerical("the projection"))?;
+    let solver = product(root.t(), root.view());
+
+    let (mut proportions, mut misfit) = mixtures.row_products(centred.view(), context)?;
+    let count = mixtures.columns() as f64;
+    let bands = proportions.axis_chunks_iter_mut(Axis(0), 1024);
+    context.map(bands.zip(misfit.axis_chunks_iter_mut(Axis(0), 1024)), |(mut band, misfit)| {
+        for (mut row, squares) in band.rows_mut().into_iter().zip(misfit) {
+            let mut amounts = solver.dot(&row);
+            if nonnegative && amounts.iter().any(|amount| *amount < 0.0) {
+                amounts = nonnegative_solution(overlap.view(), row.view())?;
+            }
+            *squares = ((*squares - amounts.dot(&row)).max(0.0) / count).sqrt();
+            row.assign(&amounts);
+        }
+        Ok(())
+    })?;
+    let fitted = proportions.rows().into_iter().map(|row| row.dot(&baselines));
+    let offsets: Array1<f64> = mixtures.means().zip(fitted).map(|(mean, fit)| mean - fit).collect();
+    let scale = mixtures.scale();
+    Ok(Projection {
+        proportions: proportions / scale,
+        offsets: offsets / scale,
+        misfit: misfit / scale,
+    })
+}
+
+impl Mixtures<'_> {
+    /// Each centred row's inner products with `vectors` (m x k), and with itself.
+    ///
+    /// A matrix product would be as fast, but would round a row according to its neighbours.
+    pub(crate) fn row_products(
+        &self,
+        vectors: ArrayView2<f64>,
+        context: Context,
+    ) -> Result<(Array2<f64>, Array1<f64>)> {
+        let mut products = Array2::zeros((self.rows(), vectors.nrows()));
+        let mut squares = Array1::zeros(self.rows());
+        let height = ((1 << 16) / self.columns()).max(1).next_multiple_of(BAND);
+        let bands = products.axis_chunks_iter_mut(Axis(0), height);
+        let bands = bands.zip(squares.axis_chunks_iter_mut(Axis(0), height));
+        context.map(
+            bands.zip(spans(0..self.rows(), height)),
+            |((mut out, mut squares), rows)| {
+                let mut buffer = Vec::new();
+                for stretch in spans(0..self.columns(), STRETCH) {
+                    for band in spans(rows.clone(), BAND) {
+                        let tile = self.load(band.clone(), stretch.clone(), &mut buffer);
+                        vectorized!(for (offset, row) in
+                            band.map(|row| row - rows.start).enumerate()
+                        {
+                            let values = row_of(tile, offset);
+                            squares[row] += dot(values, values);
+                            for index in 0..vectors.nrows() {
+                                out[[row, index]] +=
+                                    dot(values, &row_of(vectors, index)[stretch.clone()]);
+                            }
+                        });
+                    }
+                }
+                Ok(())
+            },
+        )?;
+        Ok((products, squares))
+    }
+
+    /// A number per row that is equal for exact duplicates, and almost surely differs otherwise.
+    ///
+    /// # Errors
+    /// If interrupted.
+    pub fn fingerprints(&self, context: Context) -> Result<Vec<f64>> {
+        let mut random = fastrand::Rng::with_seed(0);
+        let probe = Array2::from_shape_simple_fn((1, self.columns()), || random.f64() - 0.5);
+        Ok(self.row_products(probe.view(), context)?.0.into_iter().collect())
+    }
+}
+
+/// The x ≥ 0 that minimises xᵀ G x / 2 − bᵀ x, by Lawson and Hanson's active sets.
+fn nonnegative_solution(gram: ArrayView2<f64>, target: ArrayView1<f64>) -> Result<Array1<f64>> {
+    let order = target.len();
+    let negligible = 1e-12 * target.fold(0.0, |most: f64, value| most.max(value.abs()));
+    let (mut solution, mut free) = (Array1::zeros(order), Vec::new());
+    for _ in 0..4 * order {
+        let slope = &target - &gram.dot(&solution);
+        let bound = (0..order).filter(|i| !free.contains(i) && slope[*i] > negligible);
+        let Some(steepest) = bound.max_by(|&a, &b| slope[a].total_cmp(&slope[b])) else { break };
+        free.push(steepest);
+        while !free.is_empty() {
+            let corner = gram.select(Axis(0), &free).select(Axis(1), &free);
+            let best = inverse(corner.view())?.dot(&target.select(Axis(0), &free));
+            let reach =
+                |place: usize| solution[free[place]] / (solution[free[place]] - best[place]);
+            let crossing = (0..free.len()).filter(|&place| best[place] < 0.0);
+            let blocked = crossing.min_by(|&a, &b| reach(a).total_cmp(&reach(b)));
+            let stride = blocked.map_or(1.0, reach);
+            for (&i, best) in free.iter().zip(&best) {
+                solution[i] = (solution[i] + stride * (best - solution[i])).max(0.0);
+            }
+            let Some(place) = blocked else { break };
+            solution[free.remove(place)] = 0.0;
+        }
+    }
+    Ok(solution)
+}

@@ -1,0 +1,118 @@
+//! What two halves of the rows agree on, order by order: the evidence for the number of components.
+
+use ndarray::{Array2, ArrayView2, Axis, s};
+
+use crate::blocks::{absolute_correlations, matched_correlations};
+use crate::error::require;
+use crate::linalg::{cholesky, inner_products, product, singular_values};
+
+use crate::{Context, Mixtures, Result, Separator, Whitening};
+
+/// An order whose subspaces agree less than this cannot pass, so no ICA is run for it.
+const WORTH_SEPARATING: f64 = 0.5;
+/// A direction counts as shared above this canonical correlation.
+const SHARED: f64 = 0.8;
+/// Without the suspect variables, a real source keeps at least this agreement.
+const SURVIVES: f64 = 0.3;
+
+/// How the halves' models of one order compare.
+#[derive(Clone, Copy, Debug)]
+pub struct Comparison {
+    /// The smaller of the weakest matched |r| and the weakest canonical correlation.
+    pub agreement: f64,
+    /// The number of directions that the two subspaces share.
+    pub shared: usize,
+    /// Whether the agreement vanishes without the suspect variables. A real narrow band keeps its
+    /// flanks and its other bands; an overlearned spike keeps nothing.
+    pub spiky: bool,
+}
+
+/// Compares the models of two halves of the rows, order by order, up to their rank.
+///
+/// `suspects` has an entry per order: the variables whose noise may have become a component.
+///
+/// # Errors
+/// If a half is empty or names a row that does not exist, or the algorithm refuses the order.
+pub fn compare_halves(
+    mixtures: &Mixtures,
+    halves: &[Vec<usize>; 2],
+    suspects: &[Vec<usize>],
+    algorithm: &dyn Separator,
+    context: Context,
+) -> Result<Vec<Comparison>> {
+    let limit = suspects.len();
+    algorithm.admit(limit)?;
+    let within = suspects.iter().flatten().all(|&column| column < mixtures.columns());
+    require(within, "a suspect variable is past the last")?;
+    let bases = whiten_halves(mixtures, halves, limit, context)?;
+    let limit = bases[0].nrows().min(bases[1].nrows());
+    let [a, b] = bases.each_ref().map(|basis| basis.slice(s![..limit, ..]));
+    let cross = inner_products(a, b, context)? / mixtures.columns() as f64;
+
+    let mut orders = context.parallel_if(limit > 24).map(1..=limit, |order| {
+        let corner = cross.slice(s![..order, ..order]);
+        let canonical = singular_values(corner)?;
+        let shared = canonical.iter().filter(|value| **value > SHARED).count();
+        let (agreement, suspects) = (canonical[order - 1].min(1.0), &suspects[order - 1]);
+        let leading = [a, b].map(|basis| basis.slice_move(s![..order, ..]));
+        let spiky = agreement > SURVIVES
+            && !suspects.is_empty()
+            && agreement_without(suspects, leading, corner)? < SURVIVES;
+        Ok(Comparison { agreement, shared, spiky })
+    })?;
+
+    let open: Vec<usize> = (2..=limit)
+        .filter(|n| orders[n - 1].agreement > WORTH_SEPARATING && !orders[n - 1].spiky)
+        .collect();
+    if !open.is_empty() {
+        let models = context.map([a, b], |basis| algorithm.separate(basis, &open, context))?;
+        for (index, order) in open.into_iter().enumerate() {
+            let between = absolute_correlations(&models[0][index], &models[1][index], cross.view());
+            let weakest = matched_correlations(between.view())?[order - 1];
+            orders[order - 1].agreement = orders[order - 1].agreement.min(weakest);
+        }
+    }
+    Ok(orders)
+}
+
+/// Up to `order` whitened components of each half.
+pub(crate) fn whiten_halves(
+    mixtures: &Mixtures,
+    halves: &[Vec<usize>; 2],
+    order: usize,
+    context: Context,
+) -> Result<[Array2<f64>; 2]> {
+    if mixtures.is_wide() {
+        // Every half of every split is a corner of this one.
+        mixtures.gram(context)?;
+    }
+    let whiten =
+        |rows: &Vec<usize>| Whitening::components_up_to(&mixtures.select(rows)?, order, context);
+    Ok(context.map(halves, whiten)?.try_into().expect("two halves"))
+}
+
+/// The weakest canonical correlation between two whitened bases, once some variables are left out.
+fn agreement_without(
+    variables: &[usize],
+    bases: [ArrayView2<f64>; 2],
+    cross: ArrayView2<f64>,
+) -> Result<f64> {
+    let (order, columns) = bases[0].dim();
+    let [a, b] = bases.map(|basis| {
+        Array2::from_shape_fn((order, variables.len()), |(i, j)| basis[[i, variables[j]]])
+            / (columns as f64).sqrt()
+    });
+    // Whatever is left is centred again, or a lone spike would leave its share of the mean.
+    let left = columns.saturating_sub(variables.len()).max(1) as f64;
+    let removed = |a: &Array2<f64>, b: &Array2<f64>| {
+        let [sum_a, sum_b] = [a, b].map(|part| part.sum_axis(Axis(1)).insert_axis(Axis(1)));
+        product(a.view(), b.t()) + product(sum_a.view(), sum_b.t()) / left
+    };
+    let whitener =
+        |part| cholesky((Array2::eye(order) * (1.0 + 1e-12) - removed(part, part)).view());
+    let (Some((_, white_a)), Some((_, white_b))) = (whitener(&a), whitener(&b)) else {
+        return Ok(0.0);
+    };
+    let half = product(white_a.view(), (&cross - &removed(&a, &b)).view());
+    Ok(singular_values(product(half.view(), white_b.t()).view())?[order - 1])
+}

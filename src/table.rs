@@ -1,0 +1,159 @@
+//! Tables of numbers to and from delimited text. The caller decides the dialect.
+
+use ndarray::{Array2, ArrayView2, Axis};
+
+use crate::{Context, Error, Result};
+
+/// Bytes of text that one task parses.
+const CHUNK: usize = 1 << 19;
+/// The most cells in a table, padding included: 16 GB of numbers.
+const MOST_CELLS: usize = 2_000_000_000;
+
+/// The cells of a text, with short records padded.
+pub(crate) struct Table {
+    /// NaN where a cell is empty or is not a number.
+    pub(crate) numbers: Array2<f64>,
+    /// Row, column and content of the cells that are not numbers, and of all in the first column.
+    pub(crate) texts: Vec<(usize, usize, String)>,
+    /// Per row: its line in the file, from 1, and its number of cells.
+    pub(crate) lines: Vec<(usize, usize)>,
+}
+
+#[derive(Default)]
+struct Part {
+    numbers: Vec<f64>,
+    texts: Vec<(usize, usize, String)>,
+    lines: Vec<(usize, usize)>,
+    line_count: usize,
+}
+
+/// A space as `separator` stands for any run of spaces.
+pub(crate) fn parse(text: &str, separator: u8, decimal: u8, context: Context) -> Result<Table> {
+    let parts =
+        context.map(chunks(text.as_bytes()), |chunk| parse_chunk(chunk, separator, decimal))?;
+    let all_lines = || parts.iter().flat_map(|part| &part.lines);
+    let (rows, width) = (all_lines().count(), all_lines().map(|line| line.1).max().unwrap_or(0));
+    if rows.saturating_mul(width) > MOST_CELLS.min(64 * text.len() + 4096) {
+        return Err(Error::Argument(format!(
+            "a table of {rows} rows with up to {width} cells is too large or too ragged: \
+             keep only the spectra in the file, or save them as .npy"
+        )));
+    }
+    let mut numbers = Array2::zeros((rows, width));
+    let (mut rest, mut targets) = (numbers.view_mut(), Vec::new());
+    for part in &parts {
+        let (own, later) = rest.split_at(Axis(0), part.lines.len());
+        targets.push((part, own));
+        rest = later;
+    }
+    context.map(targets, |(part, mut target)| {
+        let mut values = part.numbers.as_slice();
+        for (row, &(_, cells)) in target.rows_mut().into_iter().zip(&part.lines) {
+            let (filled, padding) = row.into_slice().expect("contiguous").split_at_mut(cells);
+            filled.copy_from_slice(values.split_off(..cells).expect("one value per cell"));
+            padding.fill(f64::NAN);
+        }
+        Ok(())
+    })?;
+    let (mut texts, mut lines, mut first_line) = (Vec::new(), Vec::new(), 0);
+    for part in parts {
+        texts.extend(
+            part.texts.into_iter().map(|(row, column, text)| (row + lines.len(), column, text)),
+        );
+        lines.extend(part.lines.into_iter().map(|(line, cells)| (line + first_line, cells)));
+        first_line += part.line_count;
+    }
+    Ok(Table { numbers, texts, lines })
+}
+
+/// Cuts at line ends that are outside quotes.
+fn chunks(mut text: &[u8]) -> Vec<&[u8]> {
+    let mut chunks = Vec::new();
+    while text.len() > CHUNK {
+        let (mut end, mut quotes) = (CHUNK, memchr::memchr_iter(b'"', &text[..CHUNK]).count());
+        while end < text.len() && (text[end - 1] != b'\n' || quotes % 2 == 1) {
+            quotes += usize::from(text[end] == b'"');
+            end += 1;
+        }
+        chunks.push(text.split_off(..end).expect("within the text"));
+    }
+    chunks.push(text);
+    chunks
+}
+
+fn parse_chunk(chunk: &[u8], separator: u8, decimal: u8) -> Result<Part> {
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(chunk);
+    let (mut part, mut record, mut scratch) = (Part::default(), csv::ByteRecord::new(), Vec::new());
+    let mut counted = 0;
+    while reader
+        .read_byte_record(&mut record)
+        .map_err(|error| Error::Argument(error.to_string()))?
+    {
+        // The reader's own position is before the empty lines that it skipped.
+        let from = record.position().map_or(0, |position| position.byte() as usize);
+        let start =
+            from + chunk[from..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
+        part.line_count += memchr::memchr_iter(b'\n', &chunk[counted..start]).count();
+        counted = start;
+        let cells = record.iter().filter(|cell| separator != b' ' || !cell.is_empty());
+        let first = part.numbers.len();
+        for (column, cell) in cells.map(<[u8]>::trim_ascii).enumerate() {
+            let value = number(cell, decimal, &mut scratch);
+            if !cell.is_empty() && (value.is_none() || column == 0) {
+                part.texts.push((
+                    part.lines.len(),
+                    column,
+                    String::from_utf8_lossy(cell).into_owned(),
+                ));
+            }
+            part.numbers.push(value.unwrap_or(f64::NAN));
+        }
+        part.lines.push((part.line_count + 1, part.numbers.len() - first));
+    }
+    part.line_count += memchr::memchr_iter(b'\n', &chunk[counted..]).count();
+    Ok(part)
+}
+
+fn number(cell: &[u8], decimal: u8, scratch: &mut Vec<u8>) -> Option<f64> {
+    if decimal == b'.' {
+        return fast_float2::parse(cell).ok();
+    }
+    // Swapped, so that a point, which may group thousands here, makes the cell text.
+    scratch.clear();
+    scratch.extend(cell.iter().map(|&byte| match byte {
+        b'.' => decimal,
+        byte if byte == decimal => b'.',
+        byte => byte,
+    }));
+    fast_float2::parse(&scratch).ok()
+}
+
+/// CSV in which each row of `numbers` follows its `labels`. Numbers read back exactly.
+pub(crate) fn format(
+    header: &[String],
+    labels: &[Vec<String>],
+    numbers: ArrayView2<f64>,
+) -> Result<Vec<u8>> {
+    let write = || -> csv::Result<Vec<u8>> {
+        let mut text = Vec::with_capacity(22 * numbers.len());
+        let (mut writer, mut digits) = (csv::Writer::from_writer(&mut text), ryu::Buffer::new());
+        writer.write_record(header)?;
+        for (index, row) in numbers.rows().into_iter().enumerate() {
+            for column in labels {
+                writer.write_field(column.get(index).map_or("", String::as_str))?;
+            }
+            for &value in row {
+                writer.write_field(if value.is_nan() { "" } else { digits.format(value) })?;
+            }
+            writer.write_record(None::<&[u8]>)?;
+        }
+        writer.flush()?;
+        drop(writer);
+        Ok(text)
+    };
+    write().map_err(|error| Error::Argument(error.to_string()))
+}
