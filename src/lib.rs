@@ -67,7 +67,7 @@ pub use model::{Decomposition, decompose, unmix};
 pub use overlearning::{EffectiveSize, Support, effective_size};
 pub use project::{Projection, project};
 pub use refine::{Refinement, refine};
-pub use residuals::{ResidualProfile, durbin_watson, residual_profile};
+pub use residuals::{ResidualProfile, durbin_watson, durbin_watson_by_line, residual_profile};
 pub use screen::{Screening, screen};
 pub use separate::{Separation, Separator};
 pub use shape::{Shape, shapes};

@@ -5,16 +5,19 @@
 
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 
+use crate::context::spans;
 use crate::descent::{Evaluation, minimise};
 use crate::error::require;
-use crate::linalg::{STRIP, add_product, inverse, product};
+use crate::linalg::{STRIP, flat, inverse, product};
 use crate::{Context, Result};
 
 /// Tolerated negative values, as a share of the mean proportion. Tightening in stages avoids the
-/// local minima of the last stage.
-const STAGES: [f64; 4] = [0.3, 0.1, 0.03, 0.01];
-/// The tolerance of a source, as a share of its root mean square, relative to that of a proportion.
-const SOURCE_TOLERANCE: f64 = 1.0;
+/// local minima of the last, which is run twice: without a margin, and with one.
+const STAGES: [f64; 5] = [0.3, 0.1, 0.03, 0.01, 0.01];
+/// The same for a source, as a share of its root mean square, relative to that of a proportion.
+const SOURCE_TOLERANCE: f64 = 0.5;
+/// The margin is estimated from a fifth of the mixtures at most, and never exceeds this.
+const WIDEST_MARGIN: f64 = 0.25;
 
 /// A basis in which the model is as non-negative as it can be.
 #[derive(Clone, Debug)]
@@ -53,11 +56,16 @@ pub fn refine(
         .map_axis(Axis(1), |row| 1.0 / row.abs().mean().unwrap_or(1.0).copysign(row.sum()));
     let mut basis = Array2::from_diag(&start);
     let (mut converged, mut iterations) = (false, 0);
-    for tolerance in STAGES {
+    for (stage, tolerance) in STAGES.into_iter().enumerate() {
+        let margins = if stage + 1 == STAGES.len() {
+            margins(product(basis.view(), proportions.view()))
+        } else {
+            Array1::zeros(order)
+        };
         let dual = inverse(basis.view())?.reversed_axes();
         let sizes = (product(dual.view(), mean_squares.view()) * &dual).sum_axis(Axis(1)).sqrt();
         let on_proportions = Wall {
-            slack: deviations(basis.view(), &proportion_errors),
+            slack: deviations(basis.view(), &proportion_errors) - margins,
             softness: Array1::from_elem(order, tolerance),
         };
         let on_sources = Wall {
@@ -87,6 +95,23 @@ pub fn refine(
     Ok(Refinement { transform: inverse(basis.view())?.reversed_axes(), converged, iterations })
 }
 
+/// How far the true faces probably lie outside the tightest ones.
+///
+/// A tight face rests on k − 1 mixtures, as the smallest of a sample rests on its lowest value. The
+/// distance to the next k estimates the gap. It is 0 where many mixtures truly lack a source.
+fn margins(proportions: Array2<f64>) -> Array1<f64> {
+    let (order, count) = proportions.dim();
+    proportions.map_axis(Axis(1), |row| {
+        if count < 10 * order {
+            return 0.0;
+        }
+        row.to_vec()
+            .select_nth_unstable_by(2 * order - 1, f64::total_cmp)
+            .1
+            .clamp(0.0, WIDEST_MARGIN)
+    })
+}
+
 /// A quadratic penalty on each row's values below minus its `slack`.
 struct Wall {
     slack: Array1<f64>,
@@ -105,27 +130,22 @@ impl Wall {
         let piece = |range: std::ops::Range<usize>| {
             let zeros = Array2::zeros((order, order));
             let mut sums = Evaluation::plain(0.0, zeros.clone(), zeros);
-            for span in crate::context::spans(range, STRIP) {
-                let mut mapped = product(map, values.slice(s![.., span]));
-                let mut forces = mapped.clone();
-                let mut stiffness = Array2::zeros(mapped.dim());
-                for (row, (force, stiff)) in
-                    forces.rows_mut().into_iter().zip(stiffness.rows_mut()).enumerate()
-                {
+            for span in spans(range, STRIP) {
+                let mapped = product(map, values.slice(s![.., span.clone()]));
+                for (row, entries) in flat(&mapped).chunks_exact(span.len()).enumerate() {
                     let (slack, weight) =
                         (self.slack[row], self.softness[row].powi(-2) / count as f64);
-                    ndarray::Zip::from(force).and(stiff).for_each(|force, stiff| {
-                        let depth = (*force + slack).min(0.0);
-                        (*force, *stiff) = (weight * depth, if depth < 0.0 { weight } else { 0.0 });
-                    });
+                    // Few values are past the wall, so they are visited one by one.
+                    for (column, entry) in entries.iter().enumerate().filter(|(_, v)| **v < -slack)
+                    {
+                        let depth = entry + slack;
+                        sums.loss += 0.5 * weight * depth * depth;
+                        for (other, value) in mapped.column(column).iter().enumerate() {
+                            sums.gradient[[row, other]] += weight * depth * value;
+                            sums.curvature[[row, other]] += weight * value * value;
+                        }
+                    }
                 }
-                for (row, force) in forces.rows().into_iter().enumerate() {
-                    sums.loss +=
-                        0.5 * force.dot(&force) * self.softness[row].powi(2) * count as f64;
-                }
-                add_product(sums.gradient.view_mut(), 1.0, forces.view(), mapped.t());
-                mapped.mapv_inplace(|value| value * value);
-                add_product(sums.curvature.view_mut(), 1.0, stiffness.view(), mapped.t());
             }
             Ok(sums)
         };

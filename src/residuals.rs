@@ -108,6 +108,73 @@ pub fn durbin_watson(
     })
 }
 
+/// Order x line: the residuals' Durbin-Watson value along each line, averaged over the mixtures.
+///
+/// A line lists neighbouring variables, such as one row of an EEM, with `None` for a gap. One with
+/// no two neighbours gives NaN.
+///
+/// # Errors
+/// If `whitening` does not belong to these data, or a line names a variable past the last.
+pub fn durbin_watson_by_line(
+    mixtures: &Mixtures,
+    whitening: &Whitening,
+    lines: &[Vec<Option<usize>>],
+    context: Context,
+) -> Result<Array2<f64>> {
+    let (rows, columns, order) = (mixtures.rows(), mixtures.columns(), whitening.order());
+    let own = whitening.loadings.ncols() == rows && whitening.components.ncols() == columns;
+    let within = lines.iter().flatten().flatten().all(|&column| column < columns);
+    require(own && within, "the whitening or the lines belong to other data")?;
+    let piece = |band: Range<usize>| {
+        let (mut sums, mut buffer) = (Array2::zeros((order, lines.len())), Vec::new());
+        let mut residuals = vec![[0.0; LANES]; columns];
+        // Side by side in the lanes, mixtures share every step along a line.
+        for band in spans(band, LANES) {
+            let tile = mixtures.load(band.clone(), 0..columns, &mut buffer);
+            for (lanes, values) in residuals.iter_mut().zip(tile.columns()) {
+                *lanes = std::array::from_fn(|lane| values.get(lane).copied().unwrap_or(0.0));
+            }
+            for (removed, mut sums) in sums.rows_mut().into_iter().enumerate() {
+                let loadings = whitening.loadings.slice(s![removed, band.clone()]);
+                let loadings: [f64; LANES] =
+                    std::array::from_fn(|lane| loadings.get(lane).copied().unwrap_or(0.0));
+                vectorized!({
+                    for (lanes, value) in
+                        residuals.iter_mut().zip(row_of(whitening.components(), removed))
+                    {
+                        *lanes = std::array::from_fn(|lane| lanes[lane] - loadings[lane] * value);
+                    }
+                    for (sum, line) in sums.iter_mut().zip(lines) {
+                        *sum += along_line(&residuals, line)[..band.len()].iter().sum::<f64>();
+                    }
+                });
+            }
+        }
+        Ok(sums)
+    };
+    Ok(context.reduce(rows, 2 * LANES, piece, |sum, part| *sum += &part)? / rows as f64)
+}
+
+#[inline(always)]
+fn along_line(residuals: &[[f64; LANES]], line: &[Option<usize>]) -> [f64; LANES] {
+    let (mut sums, mut last, mut linked) = (Stepped::default(), None::<&[f64; LANES]>, false);
+    for place in line {
+        let current = place.map(|column| &residuals[column]);
+        if let Some(values) = current {
+            let before = last.unwrap_or(values);
+            linked |= last.is_some();
+            for lane in 0..LANES {
+                sums.values[lane] += values[lane] * values[lane];
+                sums.steps[lane] += (values[lane] - before[lane]).powi(2);
+            }
+        }
+        last = current;
+    }
+    std::array::from_fn(|lane| {
+        if linked { ratio(sums.steps[lane], sums.values[lane], 0.0) } else { f64::NAN }
+    })
+}
+
 fn ratio(steps: f64, squares: f64, rounding: f64) -> f64 {
     if squares > rounding { steps / squares } else { NO_STRUCTURE }
 }

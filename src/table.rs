@@ -13,7 +13,7 @@ const MOST_CELLS: usize = 2_000_000_000;
 pub(crate) struct Table {
     /// NaN where a cell is empty or is not a number.
     pub(crate) numbers: Array2<f64>,
-    /// Row, column and content of the cells that are not numbers, and of all in the first column.
+    /// Row, column and content of the cells that are not numbers, or are probably names.
     pub(crate) texts: Vec<(usize, usize, String)>,
     /// Per row: its line in the file, from 1, and its number of cells.
     pub(crate) lines: Vec<(usize, usize)>,
@@ -103,7 +103,13 @@ fn parse_chunk(chunk: &[u8], separator: u8, decimal: u8) -> Result<Part> {
         let first = part.numbers.len();
         for (column, cell) in cells.map(<[u8]>::trim_ascii).enumerate() {
             let value = number(cell, decimal, &mut scratch);
-            if !cell.is_empty() && (value.is_none() || column == 0) {
+            // A sample named 007 or 1E3 keeps its name.
+            let named = column == 0
+                && !cell.contains(&decimal)
+                && (cell.first() == Some(&b'0')
+                    || cell.len() > 15
+                    || cell.iter().any(u8::is_ascii_alphabetic));
+            if !cell.is_empty() && (value.is_none() || named) {
                 part.texts.push((
                     part.lines.len(),
                     column,

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ._arguments import one_of, seed_number, whole_number
 from ._errors import InputError
+from ._names import ALGORITHMS
 from ._result import Array
 
 
@@ -22,8 +23,8 @@ class Jade:
 @dataclass(frozen=True, kw_only=True)
 class _Iterative:
     seed: int = 0
-    tolerance: float = 1e-6
-    max_iterations: int = 2000
+    tolerance: float = 1e-5
+    max_iterations: int = 1000
     start: ArrayLike | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
@@ -52,7 +53,6 @@ class FastICA(_Iterative):
         start: a k x k matrix on the whitened data, like scikit-learn's `w_init`.
     """
 
-    tolerance: float = 1e-5
     contrast: str = "logcosh"
     deflation: bool = False
 
@@ -107,7 +107,6 @@ class _Function:
 
 Algorithm = Jade | FastICA | Infomax | _Function
 AlgorithmLike = str | Algorithm | Callable[[Array], ArrayLike]
-NAMES = ("jade", "fastica", "infomax")
 
 
 def as_algorithm(algorithm: Any, seed: int = 0) -> Algorithm:
@@ -117,7 +116,7 @@ def as_algorithm(algorithm: Any, seed: int = 0) -> Algorithm:
         algorithm = algorithm.__name__
     if callable(algorithm):
         return _Function(algorithm)
-    name = one_of("algorithm", algorithm, NAMES)
+    name = one_of("algorithm", algorithm, ALGORITHMS)
     return Jade() if name == "jade" else (FastICA if name == "fastica" else Infomax)(seed=seed)
 
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from . import _core
 from ._arguments import one_of, thread_count
-from ._dataset import KINDS, Dataset
+from ._dataset import Dataset
 from ._errors import NotFiniteError
+from ._names import KINDS
 from ._objects import as_dataset
 from ._prepare import without_missing
 

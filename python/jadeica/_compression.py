@@ -28,7 +28,9 @@ class Whitened(Result):
     """k: each component's share of the variance."""
 
     def summary(self) -> str:
-        return f"Whitened: {counted(len(self.explained))}, {self.explained.sum():.2%} of the variance"
+        return (
+            f"Whitened: {counted(len(self.explained))}, {self.explained.sum():.2%} of the variance"
+        )
 
     def table(self) -> Columns:
         return {"component": np.arange(1, len(self.explained) + 1), "explained": self.explained}

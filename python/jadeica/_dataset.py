@@ -15,10 +15,11 @@ from numpy.typing import ArrayLike, NDArray
 from ._arguments import one_of
 from ._errors import InputError
 from ._grid import Grid
+from ._names import KINDS
 from ._recipe import Recipe
 from ._result import Array, counted, listed
 
-KINDS = ("spectra", "recording")
+
 Values = NDArray[np.floating[Any]]
 
 

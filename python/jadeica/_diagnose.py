@@ -74,7 +74,10 @@ class Diagnosis(Result):
         return {
             "component": [f"IC{number}" for number in range(1, len(self.labels) + 1)],
             "label": self.labels,
-            **{name: getattr(self, name) for name in (*names, "kurtosis_elsewhere", "durbin_watson")},
+            **{
+                name: getattr(self, name)
+                for name in (*names, "kurtosis_elsewhere", "durbin_watson")
+            },
             "chance_kurtosis": np.full(len(self.labels), self.chance_kurtosis),
         }
 
@@ -86,7 +89,7 @@ class CompressionScan(Result):
     orders: tuple[int, ...]
     diagnoses: tuple[Diagnosis, ...]
     n_components: int
-    """The highest order tried at which every component is "ok", or 0."""
+    """The most components that are "ok" at any order tried."""
 
     def summary(self) -> str:
         counts = (f"{one.n_components} of {len(one.labels)}" for one in self.diagnoses)
@@ -95,7 +98,10 @@ class CompressionScan(Result):
     def table(self) -> Columns:
         return {
             "order": np.array(self.orders),
-            **{label: np.array([one.labels.count(label) for one in self.diagnoses]) for label in LABELS},
+            **{
+                label: np.array([one.labels.count(label) for one in self.diagnoses])
+                for label in LABELS
+            },
         }
 
 
@@ -136,8 +142,10 @@ def compression_scan(
         (progress or no_progress)(f"Order {order}", done, len(orders))
         model = build(data, values, teacher, order, algorithm, {})
         diagnoses.append(_judge(data, model, model.sources, *evidence, threads))
-    sound = [len(one.labels) for one in diagnoses if set(one.labels) == {"ok"}]
-    return CompressionScan(orders=orders, diagnoses=tuple(diagnoses), n_components=max(sound, default=0))
+    sound = [one.n_components for one in diagnoses]
+    return CompressionScan(
+        orders=orders, diagnoses=tuple(diagnoses), n_components=max(sound, default=0)
+    )
 
 
 def _reproducible(data: Dataset, values: _core.Data) -> tuple[Array | None, bool]:
@@ -182,7 +190,7 @@ def _judge(
         # There were rows enough to reproduce it, and noise that grows with the signal is peaked too.
         eligible = (roughness < _ROUGH) & (not settled)
     ok = (reproduced > _REPRODUCED) | (ok & eligible)
-    undecided = ~ok & eligible & (np.abs(kurtosis) > 3 * model.settings["kurtosis_error"])
+    undecided = ~ok & eligible & (np.abs(kurtosis) > 4.5 * model.settings["kurtosis_error"])
     stability = np.full(len(sources), np.nan)
     if undecided.any() and chance < _HOPELESS:
         stability = _stability(sources, signals.threads)

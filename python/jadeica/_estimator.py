@@ -58,9 +58,13 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
             "algorithm": self.algorithm,
         }
         try:
-            model = fit(X, self.n_components, groups=groups, max_components=self.max_components, **options)
+            model = fit(
+                X, self.n_components, groups=groups, max_components=self.max_components, **options
+            )
         except NoOrderError as error:
-            warnings.warn(f"Fitting one component only: {error}.", OverlearningWarning, stacklevel=2)
+            warnings.warn(
+                f"Fitting one component only: {error}.", OverlearningWarning, stacklevel=2
+            )
             model = fit(X, 1, **options)
         self.model_, self.components_, self.n_components_ = model, model.sources, model.n_components
         self.n_iter_ = max(model.iterations, 1)

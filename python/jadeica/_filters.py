@@ -24,7 +24,9 @@ def difference(X: Any, order: int = 1, *, threads: int | None = None) -> Array:
     return _filtered(*checked(X, threads), taps)
 
 
-def highpass(X: Any, cutoff: float, sfreq: float | None = None, *, threads: int | None = None) -> Array:
+def highpass(
+    X: Any, cutoff: float, sfreq: float | None = None, *, threads: int | None = None
+) -> Array:
     """The data less their moving average over one period of `cutoff`. The ends are dropped.
 
     Args:

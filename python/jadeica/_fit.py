@@ -62,17 +62,24 @@ def fit(
             raise InputError(f"learn_on has {len(taught)} rows: give the same {len(data)} as X")
         taught = taught.changed(names=data.names, metadata=data.metadata)
     algorithm = as_algorithm(algorithm, seed)
-    order = None
-    if isinstance(n_components, str):
-        one_of("n_components", n_components, ["auto"])
-        order, teacher = select(taught, teacher, algorithm, max_components, groups, seed, progress)
-    else:
-        teacher = balanced(taught, teacher)
+    order, teacher = choose(
+        taught, teacher, n_components, algorithm, max_components, groups, seed, progress
+    )
     settings = {"seed": int(seed), "learned_on_filtered": learn_on is not None}
     model = build(data, values, teacher, order or n_components, algorithm, settings)
     for category, message in model_warnings(model):
         warnings.warn(message, category, stacklevel=2)
     return model
+
+
+def choose(
+    data: Dataset, values: _core.Data, n_components: int | str, algorithm: Algorithm, *search: Any
+) -> tuple[Order | None, _core.Data]:
+    """The order, if it is to be found; and the data as the unmixing should be learned on them."""
+    if not isinstance(n_components, str):
+        return None, balanced(data, values)
+    one_of("n_components", n_components, ["auto"])
+    return select(data, values, algorithm, *search)
 
 
 def build(
@@ -149,7 +156,9 @@ def by_variance(fields: Fields, noise: Array, weights: Array | float = 1.0) -> F
     left = np.sum((noise / unit) ** 2)
     ranking = np.argsort(-variances, kind="stable")
     return fields | {
-        "sources": fields["sources"][ranking] if np.any(np.diff(ranking) < 0) else fields["sources"],
+        "sources": fields["sources"][ranking]
+        if np.any(np.diff(ranking) < 0)
+        else fields["sources"],
         "unmixing": fields["unmixing"][ranking],
         "mixing": fields["mixing"][:, ranking],
         "explained": variances[ranking] / (variances.sum() + left),
@@ -171,5 +180,10 @@ def _transferred(learned: Fields, values: _core.Data, weights: Array, keep_maps:
         # Slow drifts, which the filter removed, would bend maps that were fitted afresh.
         maps = learned["mixing"] / weights[:, None] * sizes.T
         mixing, offsets = maps, offsets + (mixing - maps) @ sources.mean(axis=1)
-    fields = {"sources": sources, "unmixing": unmixing / sizes, "mixing": mixing, "offsets": offsets}
+    fields = {
+        "sources": sources,
+        "unmixing": unmixing / sizes,
+        "mixing": mixing,
+        "offsets": offsets,
+    }
     return by_variance(learned | fields, noise, weights if keep_maps else 1.0)

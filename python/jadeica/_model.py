@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from os import PathLike
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,17 @@ from ._result import Array, Columns, Result, by_component, counted, record
 
 # A new sample is unexplained when its residual is this many times the training data's.
 _UNEXPLAINED = 3.0
+
+
+class Projection(NamedTuple):
+    """New spectra, fitted with a model's sources."""
+
+    proportions: Array
+    offsets: Array
+    misfit: Array
+    """Each residual, as a multiple of what an ordinary new sample would leave."""
+    unexplained: NDArray[np.bool_]
+    """Where the misfit is above 3: the sample holds something that the model does not."""
 
 
 @record
@@ -79,17 +90,15 @@ class Model(Result):
         data, proportions, offsets, _ = self._projection(X, threads)
         return _subtract(data, proportions, self.sources, offsets, threads)
 
-    def misfit(self, X: Any, *, threads: int | None = None) -> Array:
-        """Each spectrum's residual, as a multiple of what a new, ordinary one would leave."""
+    def projection(self, X: Any, *, threads: int | None = None) -> Projection:
+        """As `project`, and also says how well the model explains each spectrum."""
+        _, proportions, offsets, residual = self._projection(X, threads)
         rows, order = self.mixing.shape
         # Training residuals are too small by the share that the fit absorbed, and new ones are
         # larger by the sources' own error. Noise-free data still have their rounding.
         expected = self.noise * np.sqrt((rows + order) / max(rows - order, 1))
-        return self._projection(X, threads)[3] / float(max(expected, 1e-6 * np.abs(self.mixing).max()))
-
-    def unexplained(self, X: Any, *, threads: int | None = None) -> NDArray[np.bool_]:
-        """Which spectra hold something that the model does not: those with a misfit above 3."""
-        return self.misfit(X, threads=threads) > _UNEXPLAINED
+        misfit = residual / float(max(expected, 1e-6 * np.abs(self.mixing).max()))
+        return Projection(proportions, offsets, misfit, misfit > _UNEXPLAINED)
 
     def unmix(self, X: Any, *, threads: int | None = None) -> Array:
         """The sources in a new recording of the same channels, k x time."""
@@ -107,7 +116,9 @@ class Model(Result):
         else:
             data, proportions = self.training_rows(given or X), self.mixing
             sources = handle(data, threads).unmix(self.unmixing)
-        cleaned = _subtract(data, proportions[:, chosen], sources[chosen], np.zeros(len(data)), threads)
+        cleaned = _subtract(
+            data, proportions[:, chosen], sources[chosen], np.zeros(len(data)), threads
+        )
         if given is None:
             from ._mne import with_values
 
@@ -127,7 +138,9 @@ class Model(Result):
         save(self, path)
 
     def summary(self) -> str:
-        method = self.settings["algorithm"] + (", refined to non-negative" if self.nonnegative else "")
+        method = self.settings["algorithm"] + (
+            ", refined to non-negative" if self.nonnegative else ""
+        )
         status = f", order {self.order.status}" if self.order else ""
         return (
             f"Model: {counted(self.n_components)} of {len(self.mixing)} x {self.sources.shape[1]} "
@@ -139,9 +152,9 @@ class Model(Result):
 
     def plot_proportions(self, ax: Any = None, color_by: Any = None) -> Any:
         """Draws the proportions: by sample, or as maps. `color_by` has a value per sample."""
-        from ._plots import draw_proportions
+        from ._plots import draw, proportions_sheet
 
-        return draw_proportions(self, ax, color_by)
+        return draw(proportions_sheet(self, color_by), ax)
 
     def _projection(self, X: Any, threads: int | None) -> tuple[Dataset, Array, Array, Array]:
         data = conform(X, self.grid, self.recipe)
@@ -172,5 +185,9 @@ class Model(Result):
         return bool(np.median(misfit) < np.median(np.abs(proportions).max(axis=1)))
 
 
-def _subtract(data: Dataset, mixing: Array, sources: Array, offsets: Array, threads: int | None) -> Array:
-    return _core.subtract(data.values, mixing, sources, offsets, thread_count(threads, data.values.size))
+def _subtract(
+    data: Dataset, mixing: Array, sources: Array, offsets: Array, threads: int | None
+) -> Array:
+    return _core.subtract(
+        data.values, mixing, sources, offsets, thread_count(threads, data.values.size)
+    )

@@ -6,6 +6,7 @@ None of those libraries is imported here: whoever holds such an object has loade
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -41,7 +42,7 @@ def heading_positions(headings: Sequence[Any]) -> tuple[Array, str]:
     """The axis position in each heading, NaN where there is none, and the unit that they share."""
     matches = [_HEADING.fullmatch(str(heading).strip()) for heading in headings]
     forms = [match and (match[1].casefold(), (match[3] or "").casefold()) for match in matches]
-    usual = max(set(filter(None, forms)), key=lambda form: (forms.count(form), form), default=None)
+    usual = next(iter(Counter(filter(None, forms)).most_common(1)), [None])[0]
     positions, unit = np.full(len(forms), np.nan), ""
     for index, (match, form) in enumerate(zip(matches, forms, strict=True)):
         if match and form == usual:
@@ -73,7 +74,9 @@ def _from_frame(frame: Any) -> Dataset:
         block.to_numpy() if plain else block.to_numpy(na_value=np.nan),
         positions[variables] if has_axis and not numbered else None,
         frame.index,
-        metadata={frame.columns[i]: frame.iloc[:, i].to_numpy() for i in np.flatnonzero(~variables)},
+        metadata={
+            frame.columns[i]: frame.iloc[:, i].to_numpy() for i in np.flatnonzero(~variables)
+        },
         labels=[str(frame.columns.name or unit)],
     )
 
@@ -82,7 +85,9 @@ def _from_xarray(array: Any) -> Dataset:
     """The first dimension counts the samples. Its other coordinates are metadata."""
     if hasattr(array, "data_vars"):
         if len(array.data_vars) != 1:
-            raise InputError(f"choose one variable of the xarray Dataset: {listed(array.data_vars)}")
+            raise InputError(
+                f"choose one variable of the xarray Dataset: {listed(array.data_vars)}"
+            )
         (array,) = array.data_vars.values()
     if array.ndim < 2:
         return Dataset(array.values)
@@ -95,7 +100,9 @@ def _from_xarray(array: Any) -> Dataset:
         axes[0],
         coords.pop(samples, None),
         axis2=axes[1],
-        metadata={name: values for name, values in coords.items() if array[name].dims == (samples,)},
+        metadata={
+            name: values for name, values in coords.items() if array[name].dims == (samples,)
+        },
         labels=[str(name) for name in variables],
     )
 
@@ -131,4 +138,6 @@ def from_mne(instance: Any, channels: Sequence[str] | None = None) -> Dataset:
     alive = np.ptp(values, axis=1) != 0
     data = data if alive.all() or not alive.any() else data.select(alive)
     unused = [name for name in types if name not in data.names]
-    return data.changed(note=f"Left out as bad, flat or auxiliary: {listed(unused)}." * bool(unused))
+    return data.changed(
+        note=f"Left out as bad, flat or auxiliary: {listed(unused)}." * bool(unused)
+    )

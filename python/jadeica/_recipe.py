@@ -52,7 +52,9 @@ class Recipe:
             filtered = np.empty(values.shape)
             for run in unbroken_runs(grid):
                 part = np.asarray(values[:, run], float)
-                filtered[:, run] = savgol_filter(part, self.smooth, self.degree, self.derivative, step)
+                filtered[:, run] = savgol_filter(
+                    part, self.smooth, self.degree, self.derivative, step
+                )
             values = filtered
         if self.snv:
             values = values - values.mean(axis=1, keepdims=True, dtype=float)

@@ -37,13 +37,18 @@ class Matches(Result):
 
     def summary(self) -> str:
         pairs = enumerate(zip(self.best, self.scores, strict=True), 1)
-        return "Matches: " + listed((f"IC{n} is {name} (r = {r:.3f})" for n, (name, r) in pairs if name), 20)
+        return "Matches: " + listed(
+            (f"IC{n} is {name} (r = {r:.3f})" for n, (name, r) in pairs if name), 20
+        )
 
     def table(self) -> Columns:
         return {
             "component": [f"IC{number}" for number in range(1, len(self.best) + 1)],
             "best match": [name or "" for name in self.best],
-            **{f"r with {name}": r for name, r in zip(self.references, self.correlations.T, strict=True)},
+            **{
+                f"r with {name}": r
+                for name, r in zip(self.references, self.correlations.T, strict=True)
+            },
         }
 
 
@@ -83,7 +88,9 @@ def refine(X: Any, model: Model, *, threads: int | None = None) -> Model:
 def _require_nonnegative(model: Model, basis: Array) -> None:
     rows = slice(None, None, 1 + len(model.mixing) // 64)
     unit = np.abs(model.mixing).max()
-    fitted = np.einsum("ik,kj->ij", model.mixing[rows] / unit, basis[:, :: 1 + basis.shape[1] // 512])
+    fitted = np.einsum(
+        "ik,kj->ij", model.mixing[rows] / unit, basis[:, :: 1 + basis.shape[1] // 512]
+    )
     fitted += model.offsets[rows, None] / unit
     share = np.linalg.norm(np.minimum(fitted, 0)) / np.linalg.norm(fitted)
     if share > _NEGATIVE or model.recipe.snv or model.recipe.derivative:
@@ -100,7 +107,9 @@ def match_sources(model: Model, references: Any) -> Matches:
     """
     alone = not isinstance(references, Dataset) and np.ndim(references) == 1
     data = _on_axis(as_dataset(np.asarray(references)[None] if alone else references), model)
-    between = correlations(model.sources, np.asarray(conform(data, model.grid, model.recipe).values, float))
+    between = correlations(
+        model.sources, np.asarray(conform(data, model.grid, model.recipe).values, float)
+    )
     if not np.isfinite(between).all():
         raise InputError("a reference has missing values where the model has variables: fill them")
     count, known = between.shape
@@ -110,13 +119,20 @@ def match_sources(model: Model, references: Any) -> Matches:
         correlations=between,
         references=data.names,
         best=tuple(data.names[place] if place < known else None for place in places),
-        scores=np.array([row[at] if at < known else np.nan for row, at in zip(between, places, strict=True)]),
+        scores=np.array(
+            [row[at] if at < known else np.nan for row, at in zip(between, places, strict=True)]
+        ),
     )
 
 
 def _on_axis(data: Dataset, model: Model) -> Dataset:
     target = model.grid.axes[0]
-    if target is None or data.grid.axes[0] is None or len(model.grid.shape) > 1 or data.recipe.steps():
+    if (
+        target is None
+        or data.grid.axes[0] is None
+        or len(model.grid.shape) > 1
+        or data.recipe.steps()
+    ):
         return data
     ascending, used = np.argsort(data.axis), model.axis
     slack = np.ptp(data.axis) / len(data.axis)

@@ -49,9 +49,9 @@ class Result:
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draws the main panel in `ax`, or the whole figure anew. Returns the main panel."""
-        from ._plots import draw
+        from ._plots import draw, sheet_of
 
-        return draw(self, ax)
+        return draw(sheet_of(self), ax)
 
     def __repr__(self) -> str:
         return self.summary()

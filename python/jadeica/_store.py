@@ -23,7 +23,10 @@ from ._recipe import Recipe
 
 FORMAT, FORMAT_VERSION = "jadeica-model", 1
 # Renaming one of these classes, or one of their fields, changes the format.
-_TYPES = {cls.__name__: cls for cls in (Model, Grid, Recipe, SpectraOrder, RecordingOrder, DurbinWatson, SSR)}
+_TYPES = {
+    cls.__name__: cls
+    for cls in (Model, Grid, Recipe, SpectraOrder, RecordingOrder, DurbinWatson, SSR)
+}
 # Shorter arrays go into the JSON, where they cost less than a member of the archive.
 _INLINE = 128
 Arrays = dict[str, NDArray[Any]]
@@ -93,7 +96,11 @@ def _consistent(model: Model) -> Model:
 def _encoded(value: Any, name: str, arrays: Arrays) -> Any:
     if isinstance(value, np.ndarray):
         if "." in name and value.size <= _INLINE:
-            return {"dtype": value.dtype.name, "shape": value.shape, "values": value.ravel().tolist()}
+            return {
+                "dtype": value.dtype.name,
+                "shape": value.shape,
+                "values": value.ravel().tolist(),
+            }
         arrays[name] = value
         return {"array": name}
     if dataclasses.is_dataclass(value):

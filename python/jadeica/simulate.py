@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,16 @@ _BANDS = (
      (2985, 17, 0.75), (3078, 12, 0.3)),
     ((1340, 10, 0.45), (1440, 16, 0.35), (2240, 12, 0.15), (2862, 13, 0.45), (2921, 14, 1.0)),
 )  # fmt: skip
+# The same in nm: water, scatter, anthocyanin, chlorophyll, carotenoid and sugar.
+_FRUIT_BANDS = (
+    ((975, 45, 0.15), (1195, 50, 0.25), (1450, 70, 0.9), (1930, 70, 1.0)),
+    ((380, 500, 1.0),),
+    ((545, 40, 1.0),),
+    ((432, 22, 0.9), (676, 20, 1.0)),
+    ((470, 30, 1.0),),
+    ((1580, 55, 0.8), (1770, 40, 1.0)),
+)
+_NOTES = ("Simulated data.",)
 
 
 class Simulation(NamedTuple):
@@ -44,16 +55,11 @@ def infrared(
     """
     random = np.random.default_rng(seed_number(seed))
     axis = np.linspace(3700, 550, whole_number("n_variables", n_variables, 2))
-    sources = np.array(
-        [
-            sum(height * _band((axis - centre) / width) for centre, width, height in bands)
-            for bands in _BANDS
-        ]
-    )
+    sources = _spectra(axis, _BANDS)
     mixing = random.uniform(size=(whole_number("n_samples", n_samples), len(sources)))
     values = _noisy(mixing @ sources, noise, random)
     names = [f"mixture {number}" for number in range(1, n_samples + 1)]
-    data = Dataset(values, axis, names, labels=["Wavenumber (cm⁻¹)"], notes=["Simulated data."])
+    data = Dataset(values, axis, names, labels=["Wavenumber (cm⁻¹)"], notes=_NOTES)
     return Simulation(data, sources, mixing)
 
 
@@ -78,7 +84,87 @@ def sparse_signals(
     sources /= sources.std(axis=1, keepdims=True)
     mixing = random.normal(size=(whole_number("n_mixtures", n_mixtures), len(sources)))
     values = _noisy(mixing @ sources, noise, random)
-    return Simulation(Dataset(values, time, labels=["Time"], notes=["Simulated data."]), sources, mixing)
+    return Simulation(Dataset(values, time, labels=["Time"], notes=_NOTES), sources, mixing)
+
+
+def fluorescence(n_samples: int = 320, noise: float = 0.01, seed: int = 0) -> Simulation:
+    """EEMs like the 2012 paper's oils: 126 x 111, with seven major and ten minor fluorophores.
+
+    The minor ones are about equally strong, so blocks find them in different orders, and their
+    agreement dips before it recovers at 17.
+    """
+    random = np.random.default_rng(seed_number(seed))
+    emission, excitation = np.arange(300.0, 551, 2), np.arange(280.0, 501, 2)
+    absorbed = random.permutation(np.linspace(290, 440, 17))
+    emitted = absorbed + random.uniform(25, 100, 17)
+    across, down = (
+        np.exp2(-(((axis - centres[:, None]) / random.uniform(8, 18, (17, 1))) ** 2))
+        for axis, centres in ((excitation, absorbed), (emission, emitted))
+    )
+    sources = (down[:, :, None] * across[:, None, :]).reshape(17, -1)
+    sources /= sources.std(axis=1, keepdims=True)
+    strengths = np.append(np.geomspace(1, 0.15, 7), np.full(10, 0.03))
+    mixing = random.uniform(size=(whole_number("n_samples", n_samples), 17)) * strengths
+    values = _noisy(mixing @ sources, noise, random).reshape(-1, len(emission), len(excitation))
+    labels = ["Emission (nm)", "Excitation (nm)"]
+    return Simulation(
+        Dataset(values, emission, axis2=excitation, labels=labels, notes=_NOTES), sources, mixing
+    )
+
+
+def fruit(n_samples: int = 94, noise: float = 0.002, seed: int = 0) -> Simulation:
+    """Visible and near-IR spectra like the 2012 paper's apples: six broad sources, 217 points.
+
+    Every second sample is a red face, and holds a pigment that the others lack.
+    """
+    random = np.random.default_rng(seed_number(seed))
+    axis = np.linspace(380, 2000, 217)
+    sources = _spectra(axis, _FRUIT_BANDS)
+    mixing = random.uniform(0.3, 1, (whole_number("n_samples", n_samples), 6)) * [
+        3,
+        1.5,
+        1,
+        0.4,
+        0.3,
+        0.3,
+    ]
+    mixing[1::2, 2] = 0
+    metadata = {"face": np.resize(["red", "green"], n_samples)}
+    values = _noisy(mixing @ sources, noise, random)
+    return Simulation(
+        Dataset(values, axis, metadata=metadata, labels=["Wavelength (nm)"], notes=_NOTES),
+        sources,
+        mixing,
+    )
+
+
+def recording(n_channels: int = 16, n_points: int = 20_000, seed: int = 0) -> Simulation:
+    """A recording at 200 Hz with a source per channel: blinks, a heart, and bursts of activity."""
+    random = np.random.default_rng(seed_number(seed))
+    count = whole_number("n_channels", n_channels, 2)
+    time = np.arange(whole_number("n_points", n_points, 200)) / 200
+    loudness = np.exp(0.6 * random.normal(size=(count, n_points // 50 + 1)))
+    sources = random.normal(size=(count, n_points)) * np.repeat(loudness, 50, axis=1)[:, :n_points]
+    blinks = np.convolve(random.uniform(size=n_points) < 0.002, np.hanning(40), "same")
+    sources[0] = 0.02 * sources[0] + blinks
+    sources[1] = 0.02 * sources[1] + np.cos(np.pi * 1.17 * time) ** 400
+    sources /= sources.std(axis=1, keepdims=True)
+    mixing = random.normal(size=(count, count))
+    mixing[:, 0] *= 3
+    names = [f"EEG {number}" for number in range(1, count + 1)]
+    data = Dataset(
+        mixing @ sources, time, names, labels=["Time (s)"], kind="recording", notes=_NOTES
+    )
+    return Simulation(data, sources, mixing)
+
+
+def _spectra(axis: Array, compounds: Sequence[Sequence[tuple[float, float, float]]]) -> Array:
+    return np.array(
+        [
+            sum(height * _band((axis - centre) / width) for centre, width, height in bands)
+            for bands in compounds
+        ]
+    )
 
 
 def _band(distance: Array) -> Array:

@@ -30,7 +30,7 @@ pub struct Schedule {
 
 impl Default for Schedule {
     fn default() -> Self {
-        Self { seed: 0, start: None, tolerance: 1e-6, max_iterations: 2000 }
+        Self { seed: 0, start: None, tolerance: 1e-5, max_iterations: 1000 }
     }
 }
 

@@ -233,6 +233,27 @@ impl Data {
             .into_pyarray(py))
     }
 
+    /// In `lines`, -1 marks a gap.
+    fn durbin_watson_by_line<'py>(
+        &self,
+        py: Python<'py>,
+        order: usize,
+        lines: Vec<Rows>,
+    ) -> PyResult<Matrix<'py>> {
+        let places =
+            |line: &Rows| line.as_array().iter().map(|&column| column.try_into().ok()).collect();
+        let lines: Vec<_> = lines.iter().map(places).collect();
+        let means = self.run(py, |mixtures, context| {
+            crate::durbin_watson_by_line(
+                mixtures,
+                &Whitening::new(mixtures, order, context)?,
+                &lines,
+                context,
+            )
+        })?;
+        Ok(means.into_pyarray(py))
+    }
+
     fn project<'py>(
         &self,
         py: Python<'py>,

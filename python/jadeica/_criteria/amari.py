@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from .. import _core
 from .._errors import InputError
-from .._result import Array
+from .._result import Array, Columns
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -53,14 +53,19 @@ class AmariIndex(float):
         shares[np.arange(count), _core.best_pairing(shares)] = 0
         return float(np.sqrt(shares.sum() / max(count - 1, 1)))
 
+    def table(self) -> Columns:
+        return {f"true source {number}": column for number, column in enumerate(self.gain.T, 1)}
+
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draws |P|, row by row relative to its largest entry."""
-        from .._plots import draw
+        from .._plots import draw, sheet_of
 
-        return draw(self, ax)
+        return draw(sheet_of(self), ax)
 
     def __repr__(self) -> str:
-        return f"Amari index {self:.4f} ({self.reading}); minimum distance {self.minimum_distance:.4f}"
+        return (
+            f"Amari index {self:.4f} ({self.reading}); minimum distance {self.minimum_distance:.4f}"
+        )
 
     def __str__(self) -> str:
         return float.__repr__(self)

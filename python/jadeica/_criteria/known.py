@@ -84,6 +84,9 @@ def _properties(data: Dataset, y: Any) -> Array:
 
 
 def _spectra(data: Dataset, spectrum: Any) -> Array:
-    if not isinstance(spectrum, Dataset) and np.shape(spectrum) in ((data.grid.size,), data.grid.shape):
+    if not isinstance(spectrum, Dataset) and np.shape(spectrum) in (
+        (data.grid.size,),
+        data.grid.shape,
+    ):
         spectrum = np.ma.asanyarray(spectrum)[None]
     return np.array(conform(spectrum, data.grid, data.recipe).values, float)

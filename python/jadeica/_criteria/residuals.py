@@ -121,7 +121,7 @@ def _read_plateau(left: Array, exact: bool) -> tuple[int | None, str]:
     drops = -np.diff(left**2)
     order = len(drops) if exact else _last_outstanding(drops, 0.0)
     # A plateau is level: the drops on it are alike.
-    if order is None or (not exact and drops[order] > _STANDS_OUT * drops[order : order + 3][-1]):
+    if order is None or (not exact and drops[order] > _STANDS_OUT * drops[order : order + 6][-1]):
         return None, "The residuals keep shrinking, with no plateau."
     return order, f"The residuals level off at {left[order]:.2%} of the data."
 
@@ -129,5 +129,7 @@ def _read_plateau(left: Array, exact: bool) -> tuple[int | None, str]:
 def _last_outstanding(steps: Array, least: float) -> int | None:
     """The last order whose step exceeds `least` and dwarfs all later ones, if there are any."""
     later = np.maximum.accumulate(np.abs(steps)[::-1])[::-1][1:]
+    # One level step alone is thin evidence.
+    later[-1:] *= _STANDS_OUT
     outstanding = np.flatnonzero(steps[:-1] > np.maximum(_STANDS_OUT * later, least))
     return int(outstanding[-1]) + 1 if len(outstanding) else None

@@ -29,6 +29,7 @@ class Westad(Criterion):
     """k x p: Eq. 1, per variable."""
     values: Array
     """Per component, the root of its mean variance."""
+    method: str
     grid: Grid
 
     def table(self) -> Columns:
@@ -61,7 +62,9 @@ def westad(
     by_blocks = one_of("method", method, ("blocks", "cross-validation")) == "blocks"
     data, values = checked(X, threads)
     algorithm = as_algorithm(algorithm, seed)
-    blocks = blocks_of(data, n_blocks or (3 if by_blocks else min(10, len(data))), split, groups, seed)
+    blocks = blocks_of(
+        data, n_blocks or (3 if by_blocks else min(10, len(data))), split, groups, seed
+    )
     sources = with_signs(values.decompose(order, algorithm))["sources"]
     # Baselines are not part of what ICA estimates, so the shapes are compared.
     centred = sources - sources.mean(axis=1, keepdims=True)
@@ -85,5 +88,6 @@ def westad(
         sources=sources,
         variance=variance,
         values=uncertainty,
+        method=method.lower(),
         grid=data.grid,
     )

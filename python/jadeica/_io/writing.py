@@ -41,16 +41,27 @@ def write_atomically(path: Path, content: bytes) -> None:
         partial.write_bytes(content)
 
 
-def write_folder(folder: Path, files: Mapping[str, bytes], inputs: Iterable[Path], seal: str) -> None:
-    """Writes all files or none. The one named `seal` marks them as complete, so it goes last."""
+def write_folder(
+    folder: Path,
+    files: Mapping[str, bytes],
+    inputs: Iterable[Path],
+    seal: str,
+    stale: Iterable[str],
+) -> None:
+    """Writes all files or none. The one named `seal` marks them as complete, so it goes last.
+
+    Files named in `stale` are removed, unless they are written anew.
+    """
     names = sorted(files, key=lambda name: name == seal)
-    refuse_overwriting([folder / name for name in names], inputs)
+    stale = [name for name in stale if name not in files]
+    refuse_overwriting([folder / name for name in (*names, *stale)], inputs)
     folder.mkdir(parents=True, exist_ok=True)
     remove_partials(folder)
     with staged(folder / name for name in names) as partials:
         for partial, name in zip(partials, names, strict=True):
             partial.write_bytes(files[name])
-        (folder / seal).unlink(missing_ok=True)
+        for name in (seal, *stale):
+            (folder / name).unlink(missing_ok=True)
 
 
 def remove_partials(folder: Path, name: str = "") -> None:
@@ -64,7 +75,9 @@ def refuse_overwriting(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
     existing = {_identity(target): target for target in targets if target.exists()}
     for source in inputs if existing else ():
         if source.exists() and (target := existing.get(_identity(source))):
-            raise InputError(f"{target} is an input and would be overwritten: choose another folder")
+            raise InputError(
+                f"{target} is an input and would be overwritten: choose another folder"
+            )
 
 
 def _identity(path: Path) -> tuple[int, int]:
@@ -86,6 +99,12 @@ def table_bytes(columns: Columns) -> bytes:
     cells = list(columns.values())
     floats = [isinstance(column, np.ndarray) and column.dtype.kind == "f" for column in cells]
     leading = len(cells) - [*floats[::-1], False].index(False)
-    labels = [list(map(as_text, column)) for column in cells[:leading]]
+    labels = [_texts(column) for column in cells[:leading]]
     numbers = np.array(cells[leading:], float).reshape(len(cells) - leading, len(cells[0])).T
     return _core.format_table(list(map(as_text, columns)), labels, numbers)
+
+
+def _texts(column: Any) -> list[str]:
+    if isinstance(column, np.ndarray) and column.dtype.kind in "fiub":
+        return list(map(str, column.tolist()))
+    return list(map(as_text, column))

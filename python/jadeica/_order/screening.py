@@ -66,7 +66,13 @@ class Screening:
 
     def _reopen(self) -> None:
         replaced = [(*cell, value) for cell, value in self.wild.items()]
-        self.handle = new_handle(self.data, self.handle.threads, replaced=replaced, variable_weights=self.variable_weights, row_weights=self.row_weights)
+        self.handle = new_handle(
+            self.data,
+            self.handle.threads,
+            replaced=replaced,
+            variable_weights=self.variable_weights,
+            row_weights=self.row_weights,
+        )
 
     def _stands_alone(self, row: int, column: int, expected: float) -> bool:
         """Not beside an earlier find, nor on a ridge of scatter, which is narrow on one axis only."""

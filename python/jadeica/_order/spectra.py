@@ -30,7 +30,12 @@ class _Search:
     """The votes of random splits, up to a limit that the data choose."""
 
     def __init__(
-        self, screening: Screening, groups: Indices, algorithm: Algorithm, limit: int | None, seed: int
+        self,
+        screening: Screening,
+        groups: Indices,
+        algorithm: Algorithm,
+        limit: int | None,
+        seed: int,
     ) -> None:
         data, random = screening.data, np.random.default_rng(seed)
         splits = [random_halves(groups, random) for _ in range(_SPLITS)]

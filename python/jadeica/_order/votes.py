@@ -121,4 +121,8 @@ class Votes:
             )
         elif earlier:
             sentences.append(f"Agreement also peaks at order {earlier[0]}, then dips and recovers.")
-        return status, tuple(dict.fromkeys([answer, *higher, *filter(None, [hidden]), *lower, *earlier])), " ".join(sentences)
+        return (
+            status,
+            tuple(dict.fromkeys([answer, *higher, *filter(None, [hidden]), *lower, *earlier])),
+            " ".join(sentences),
+        )

@@ -1,0 +1,189 @@
+"""The `jadeica` command. Each command loads what it needs, so that --help answers at once."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import jadeica
+
+from .._names import FIGURE_FORMATS
+from .console import Commands, progress_bar, say
+from .options import ANALYZE, PATH, PREPARE, READ, choice, output, threads
+
+_FIGURES = choice((*FIGURE_FORMATS, "none"))
+_FAILURES_SHOWN = 10
+
+
+@click.group(
+    cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(package_name="jadeica")
+def main() -> None:
+    """How many sources are in these mixtures, what are they, and which can be trusted?"""
+
+
+@READ
+@PREPARE
+@ANALYZE
+@main.command()
+@click.argument("inputs", nargs=-1, required=True, type=PATH)
+@output
+@click.option("--figures", type=_FIGURES, default="png", show_default=True)
+@click.option("--report/--no-report", default=True, help="Write report.html.  [default: report]")
+@threads
+def analyze(
+    inputs: tuple[Path, ...],
+    output: Path,
+    figures: str,
+    report: bool,
+    threads: int | None,
+    **values: Any,
+) -> None:
+    """Find the sources in one data set.
+
+    INPUTS is a file, or a folder or several files with one spectrum or EEM each.
+    """
+    with progress_bar() as progress:
+        data, files = _read(inputs, output, threads, values)
+        if steps := PREPARE.given(values):
+            data = jadeica.prepare(data, **steps)
+        options = _with_files_read(ANALYZE.given(values))
+        analysis = jadeica.analyze(data, threads=threads, progress=progress, **options)
+        progress("Writing", 2, 3)
+        files += [values[name] for name in ("references", "true_mixing") if values[name]]
+        analysis.write(output, figures=_format(figures), report=report, inputs=files)
+    say(analysis)
+    say(f"Results: {output / 'report.html' if report else output}")
+
+
+@main.command()
+@click.option("-o", "--output", type=PATH, default="jadeica-demo", show_default=True, metavar="DIR")
+@click.pass_context
+def demo(context: click.Context, output: Path) -> None:
+    """Simulate 100 mixtures of five spectra, and analyze them."""
+    from .._io.writing import table_bytes, write_atomically
+
+    data = jadeica.simulate.infrared().data
+    path = output / "simulated-spectra.csv"
+    output.mkdir(parents=True, exist_ok=True)
+    write_atomically(
+        path, table_bytes(data.grid.columns() | dict(zip(data.names, data.values, strict=True)))
+    )
+    say(
+        f"Simulated 100 mixtures of five infrared spectra.\n$ jadeica analyze {path} -o {output} --nonnegative"
+    )
+    context.invoke(analyze, inputs=(path,), output=output, nonnegative=True)
+
+
+@READ
+@main.command()
+@click.argument("model", type=PATH)
+@click.argument("inputs", nargs=-1, required=True, type=PATH)
+@output
+@threads
+def apply(
+    model: Path, inputs: tuple[Path, ...], output: Path, threads: int | None, **values: Any
+) -> None:
+    """Project new samples on a saved model.
+
+    MODEL is a model file, or the folder that holds it. Its preprocessing is replayed, and samples
+    that it does not explain are flagged.
+    """
+    from .._outputs import MODEL, write_application
+    from .._result import listed
+
+    model = model / MODEL if model.is_dir() else model
+    fitted = jadeica.load(model)
+    data, files = _read(inputs, output, threads, values)
+    summary = write_application(fitted, data, output, [model, *files], threads)
+    if summary.get("unexplained"):
+        say(f"Not explained by the model: {listed(summary['unexplained'], 20)}.")
+    say(f"Results: {output / summary['files'][0]}")
+
+
+@READ
+@PREPARE
+@ANALYZE
+@main.command()
+@click.argument("inputs", nargs=-1, type=PATH)
+@output
+@click.option("--list", "listing", type=PATH, help="A file with the path of one data set per line.")
+@click.option("--each-folder", is_flag=True, help="Take each folder given as one data set.")
+@click.option("--figures", type=_FIGURES, default="none", show_default=True)
+@click.option("--report", is_flag=True, help="Write report.html for each data set.")
+@click.option("--shard", metavar="I/N", help="Take every N-th data set, starting with I (from 0).")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@threads
+def batch(
+    inputs: tuple[Path, ...],
+    output: Path,
+    listing: Path | None,
+    each_folder: bool,
+    figures: str,
+    shard: str | None,
+    **values: Any,
+) -> None:
+    """Analyze many data sets, resuming where an earlier run stopped.
+
+    Each file is a data set. A folder gives its files and subfolders. The exit code is 1 if any
+    data set failed.
+    """
+    from .._batch.inputs import data_sets_in, paths_listed_in
+
+    paths = [
+        found
+        for path in inputs
+        for found in ([path] if each_folder else data_sets_in(path, output))
+    ]
+    paths += paths_listed_in(listing) if listing else []
+    if not paths:
+        raise click.UsageError("give at least one input, or --list")
+    index, slash, count = (shard or "").partition("/")
+    if shard is not None and not (slash and index.isdecimal() and count.isdecimal()):
+        raise click.BadParameter("write it as in 3/10", param_hint="--shard")
+    with progress_bar() as progress:
+        outcomes = jadeica.batch(
+            paths,
+            output,
+            figures=_format(figures),
+            read_options=READ.given(values),
+            prepare_options=PREPARE.given(values),
+            shard=(int(index), int(count)) if shard else None,
+            progress=progress,
+            **{name: values[name] for name in ("report", "scheduler", "threads")},
+            **_with_files_read(ANALYZE.given(values)),
+        )
+    failed = [outcome for outcome in outcomes if outcome.error]
+    for outcome in failed[:_FAILURES_SHOWN]:
+        say(
+            f"Failed: {outcome.input}: {outcome.error.removeprefix(f'{Path(outcome.input).absolute()}: ')}"
+        )
+    say(f"{len(outcomes) - len(failed)} of {len(outcomes)} data sets done. Results: {output}")
+    raise click.exceptions.Exit(1 if failed else 0)
+
+
+def _read(
+    inputs: tuple[Path, ...], output: Path, threads: int | None, values: dict[str, Any]
+) -> tuple[jadeica.Dataset, list[Path]]:
+    from .._io import input_files
+
+    if output.resolve() in [path.resolve() for path in inputs]:
+        raise jadeica.InputError(f"{output} is an input: write the results to another folder")
+    data = jadeica.read(inputs, threads=threads, **READ.given(values))
+    say(f"Read {data.summary()}.")
+    return data, input_files(list(inputs))[0]
+
+
+def _with_files_read(options: dict[str, Any]) -> dict[str, Any]:
+    if "references" in options:
+        options["references"] = jadeica.read(options["references"], interpolate=True)
+    if "true_mixing" in options:
+        options["true_mixing"] = jadeica.read(options["true_mixing"], orientation="rows").values
+    return options
+
+
+def _format(figures: str) -> str | None:
+    return None if figures == "none" else figures

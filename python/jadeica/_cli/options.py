@@ -1,0 +1,94 @@
+"""The options that several commands share. Their names are those of the Python arguments."""
+
+from __future__ import annotations
+
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .._names import ALGORITHMS, CRITERIA, KINDS, ORIENTATIONS
+
+
+PATH = click.Path(path_type=Path, readable=False)
+COUNT = click.IntRange(1)
+
+
+def choice(values: tuple[str, ...]) -> click.ParamType:
+    return click.Choice(values, case_sensitive=False)
+
+
+class Group:
+    """Options that go to one Python function."""
+
+    def __init__(self, *options: click.Option) -> None:
+        self.options = options
+
+    def __call__(self, command: click.Command) -> click.Command:
+        command.params.extend(self.options)
+        return command
+
+    def given(self, values: dict[str, Any]) -> dict[str, Any]:
+        """The group's options that the user set."""
+        found = {str(option.name): values[str(option.name)] for option in self.options}
+        return {name: value for name, value in found.items() if value is not None and value != ()}
+
+
+def option(names: str, text: str, **details: Any) -> click.Option:
+    if details.get("is_flag") or "/" in names:
+        details["default"] = None
+    return click.Option(names.split(), help=text, **details)
+
+
+READ = Group(
+    option("--orientation", "Where a table holds each spectrum.", type=choice(ORIENTATIONS)),
+    option("--header/--no-header", "Whether a table's first row holds headings."),
+    option("--separator", "Between the cells of a text file.", metavar="CHAR"),
+    option("--decimal", "The decimal mark.", type=choice((".", ","))),
+    option("--encoding", "Of a text file.  [default: utf-8]"),
+    option("--variable", "The array, sheet or OPUS block to read.", metavar="NAME"),
+    option("--interpolate", "Put files with differing axes on one.", is_flag=True),
+)
+PREPARE = Group(
+    option(
+        "--range ranges",
+        "Keep this part of the axis. May be repeated.",
+        type=(float, float),
+        multiple=True,
+        metavar="LOW HIGH",
+    ),
+    option("--rayleigh", "EEMs: mask this far around Rayleigh scatter.", type=float, metavar="NM"),
+    option("--raman", "EEMs: mask this far around water's Raman line.", type=float, metavar="NM"),
+    option("--smooth", "The Savitzky-Golay window, an odd number.", type=int, metavar="POINTS"),
+    option("--degree", "Its polynomial's degree.  [default: 2]", type=int, metavar="N"),
+    option("--derivative", "The derivative to take with it.", type=int, metavar="N"),
+    option("--snv", "Scale each spectrum by standard normal variate.", is_flag=True),
+)
+ANALYZE = Group(
+    option(
+        "-k --n-components", "The number of components.  [default: found]", type=int, metavar="N"
+    ),
+    option("--max-components", "The highest order to try.", type=int, metavar="N"),
+    option("--algorithm", "[default: jade]", type=choice(ALGORITHMS)),
+    option("--kind", "A recording is channels x time.", type=choice(KINDS)),
+    option("--groups", "The metadata column that marks replicates.", metavar="COLUMN"),
+    option("--nonnegative", "Refine to non-negative spectra and proportions.", is_flag=True),
+    option(
+        "--criterion criteria",
+        "Also run this criterion. May be repeated.",
+        type=choice((*CRITERIA, "all")),
+        multiple=True,
+    ),
+    option("--y", "Correlate the proportions with this column.", metavar="COLUMN"),
+    option("--references", "Match the sources with these spectra.", type=PATH),
+    option("--true-mixing", "Known proportions, for the Amari index.", type=PATH),
+    option("--color-by", "Colour the proportions by this column.", metavar="COLUMN"),
+    option("--seed", "For the random splits.  [default: 0]", type=int),
+)
+output = click.option(
+    "-o", "--output", type=PATH, required=True, metavar="DIR", help="The folder for the results."
+)
+threads = click.option(
+    "--threads", type=COUNT, metavar="N", help="The cores to use.  [default: all]"
+)

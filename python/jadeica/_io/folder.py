@@ -1,0 +1,133 @@
+"""Many files, each with one spectrum or one EEM, as one data set."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from .._dataset import Dataset
+from .._errors import InputError
+from .._grid import same_positions
+from .._result import Array, counted, listed
+
+_NOT_DATA = ("readme", "license", "licence", "notes")
+
+
+def natural_key(path: Path) -> tuple[list[str | int], str]:
+    """Sorts s2 before s10."""
+    parts = re.split(r"(\d+)", path.name.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], path.name
+
+
+def data_files(paths: list[Path], readable: Callable[[Path], bool]) -> tuple[list[Path], str]:
+    """Files stay in the order given. A folder gives its readable files, in natural order."""
+    files, skipped = [], []
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path}: no such file or folder")
+        if not path.is_dir():
+            files.append(path)
+            continue
+        # Hidden files, and the locks that Office leaves, are nobody's data.
+        entries = (entry for entry in path.iterdir() if not entry.name.startswith((".", "~$")))
+        for entry in sorted(filter(Path.is_file, entries), key=natural_key):
+            is_data = readable(entry) and not entry.name.casefold().startswith(_NOT_DATA)
+            (files if is_data else skipped).append(entry)
+    if not files:
+        raise InputError(f"no file of a known type in {listed(paths) or 'an empty list'}")
+    return files, f"Passed over {listed(path.name for path in skipped)}." * bool(skipped)
+
+
+def stack(files: list[Path], read: Callable[[Path], Dataset], interpolate: bool) -> Dataset:
+    parts = list(map(read, files))
+    if any(part.kind == "recording" or part.image_shape for part in parts):
+        raise InputError("recordings and images are analysed one at a time: use batch for several")
+    short = [path.stem for path in files]
+    labels = short if len(set(short)) == len(short) else [path.name for path in files]
+    return combine(parts, labels, list(map(str, files)), interpolate)
+
+
+def combine(
+    parts: list[Dataset], labels: list[str], origins: list[str], interpolate: bool
+) -> Dataset:
+    """Stacks data sets on the first one's axes. A single spectrum is named by its label."""
+    first = parts[0]
+    aligned = [_aligned(part, first) for part in parts]
+    differing = [index for index, values in enumerate(aligned) if values is None]
+    axes, notes = (
+        list(first.grid.axes),
+        [f"Combined {counted(len(parts), 'part')}: {listed(labels, 3)}."],
+    )
+    if differing and interpolate:
+        common = _common_axes(parts, origins)
+        aligned, axes = [_interpolated(part, common) for part in parts], list(common)
+        notes.append(f"Interpolated {len(differing)} of them on the axis of {labels[0]}.")
+    elif differing:
+        raise InputError(
+            f"{listed(origins[index] for index in differing)}: the axis "
+            f"({parts[differing[0]].summary()}) differs from that of {origins[0]} "
+            f"({first.summary()}). To put all on one, pass interpolate=True (--interpolate)"
+        )
+    names = [
+        label if len(part) == 1 else f"{label}: {name}"
+        for part, label in zip(parts, labels, strict=True)
+        for name in part.names
+    ]
+    shared = [name for name in first.metadata if all(name in part.metadata for part in parts)]
+    metadata = {name: np.concatenate([part.metadata[name] for part in parts]) for name in shared}
+    if len(names) > len(parts):
+        metadata.setdefault("file", np.repeat(labels, list(map(len, parts))))
+    return Dataset(
+        np.concatenate([values for values in aligned if values is not None]),
+        axes[0],
+        names,
+        axis2=axes[1] if len(axes) > 1 else None,
+        metadata=metadata,
+        labels=first.grid.labels,
+        notes=[*notes, *first.notes],
+    )
+
+
+def _aligned(part: Dataset, first: Dataset) -> Array | None:
+    """The part's values, folded, with reversed axes turned round; or None if an axis differs."""
+    if part.grid.shape != first.grid.shape:
+        return None
+    values = part.values.reshape(len(part), *part.grid.shape)
+    for index, (own, target) in enumerate(zip(part.grid.axes, first.grid.axes, strict=True), 1):
+        if own is not None and target is not None and not same_positions(target, own):
+            if not same_positions(target, own[::-1]):
+                return None
+            values = np.flip(values, index)
+    return np.asarray(values, float)
+
+
+def _common_axes(parts: list[Dataset], origins: list[str]) -> list[Array]:
+    for part, origin in zip(parts, origins, strict=True):
+        if len(part.grid.axes) != len(parts[0].grid.axes) or any(a is None for a in part.grid.axes):
+            raise InputError(f"{origin} has no axis like that of {origins[0]} to interpolate on")
+    common = []
+    for index in range(len(parts[0].grid.axes)):
+        ticks = [part.grid.ticks(index) for part in parts]
+        low, high = max(map(np.min, ticks)), min(map(np.max, ticks))
+        common.append(ticks[0][(low <= ticks[0]) & (ticks[0] <= high)])
+        if len(common[-1]) < 2:
+            raise InputError(f"the axes of {listed(origins)} do not overlap: check their units")
+    return common
+
+
+def _interpolated(part: Dataset, axes: list[Array]) -> Array:
+    values = np.asarray(part.values, float).reshape(len(part), *part.grid.shape)
+    for index, target in enumerate(axes):
+        order = np.argsort(part.grid.ticks(index))
+        own = part.grid.ticks(index)[order]
+        values = np.apply_along_axis(
+            _resampled, index + 1, values.take(order, index + 1), own, target
+        )
+    return values
+
+
+def _resampled(row: Array, own: Array, target: Array) -> Array:
+    return np.asarray(np.interp(target, own, row))

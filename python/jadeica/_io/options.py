@@ -1,0 +1,43 @@
+"""The reading options, and the limit that all readers share."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from .._arguments import one_of
+from .._errors import InputError
+from .._names import ORIENTATIONS
+
+MOST_POINTS = 50_000_000
+"""In one file of a compressed instrument format, where a few bytes can claim any number."""
+
+
+@dataclass(frozen=True)
+class Options:
+    orientation: str | None
+    header: bool | None
+    separator: str | None
+    decimal: str | None
+    encoding: str
+    variable: str | None
+    threads: int | None
+    one_of_many: bool = False
+    """The file is one of several, so a table with two axes is probably one EEM."""
+
+    def __post_init__(self) -> None:
+        if self.orientation is not None:
+            vars(self)["orientation"] = one_of("orientation", self.orientation, ORIENTATIONS)
+        if self.decimal is not None:
+            one_of("decimal", self.decimal, (".", ","))
+        if self.separator is not None and not (
+            len(self.separator) == 1 and self.separator.isascii()
+        ):
+            raise InputError(f"separator must be one plain character, not {self.separator!r}")
+
+    def for_one_of_many(self) -> Options:
+        return replace(self, one_of_many=True)
+
+
+def option(name: str, value: str) -> str:
+    """An option as both Python and the command line spell it."""
+    return f'{name}="{value}" (--{name} {value})'
