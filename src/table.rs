@@ -1,5 +1,6 @@
 //! Tables of numbers to and from delimited text. The caller decides the dialect.
 
+use csv_core::ReadFieldResult;
 use ndarray::{Array2, ArrayView2, Axis};
 
 use crate::{Context, Error, Result};
@@ -30,7 +31,7 @@ struct Part {
 /// A space as `separator` stands for any run of spaces.
 pub(crate) fn parse(text: &str, separator: u8, decimal: u8, context: Context) -> Result<Table> {
     let parts =
-        context.map(chunks(text.as_bytes()), |chunk| parse_chunk(chunk, separator, decimal))?;
+        context.map(chunks(text.as_bytes()), |chunk| Ok(parse_chunk(chunk, separator, decimal)))?;
     let all_lines = || parts.iter().flat_map(|part| &part.lines);
     let (rows, width) = (all_lines().count(), all_lines().map(|line| line.1).max().unwrap_or(0));
     if rows.saturating_mul(width) > MOST_CELLS.min(64 * text.len() + 4096) {
@@ -81,47 +82,78 @@ fn chunks(mut text: &[u8]) -> Vec<&[u8]> {
     chunks
 }
 
-fn parse_chunk(chunk: &[u8], separator: u8, decimal: u8) -> Result<Part> {
-    let mut reader = csv::ReaderBuilder::new()
-        .delimiter(separator)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(chunk);
-    let (mut part, mut record, mut scratch) = (Part::default(), csv::ByteRecord::new(), Vec::new());
-    let mut counted = 0;
-    while reader
-        .read_byte_record(&mut record)
-        .map_err(|error| Error::Argument(error.to_string()))?
-    {
-        // The reader's own position is before the empty lines that it skipped.
-        let from = record.position().map_or(0, |position| position.byte() as usize);
-        let start =
-            from + chunk[from..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
-        part.line_count += memchr::memchr_iter(b'\n', &chunk[counted..start]).count();
-        counted = start;
-        let cells = record.iter().filter(|cell| separator != b' ' || !cell.is_empty());
-        let first = part.numbers.len();
-        for (column, cell) in cells.map(<[u8]>::trim_ascii).enumerate() {
-            let value = number(cell, decimal, &mut scratch);
-            // A sample named 007 or 1E3 keeps its name.
-            let named = column == 0
-                && !cell.contains(&decimal)
-                && (cell.first() == Some(&b'0')
-                    || cell.len() > 15
-                    || cell.iter().any(u8::is_ascii_alphabetic));
-            if !cell.is_empty() && (value.is_none() || named) {
-                part.texts.push((
-                    part.lines.len(),
-                    column,
-                    String::from_utf8_lossy(cell).into_owned(),
-                ));
+/// Plain numbers, which are nearly all cells, are read in place. The CSV reader takes the rest.
+fn parse_chunk(mut text: &[u8], separator: u8, decimal: u8) -> Part {
+    let mut reader = csv_core::ReaderBuilder::new().delimiter(separator).build();
+    let (mut part, mut buffer, mut scratch) = (Part::default(), vec![0; 64], Vec::new());
+    part.numbers.reserve(text.len() / 6);
+    let ends_cell =
+        |byte: Option<&u8>| byte.is_none_or(|&b| b == separator || b == b'\n' || b == b'\r');
+    while !text.is_empty() {
+        let (first, line) = (part.numbers.len(), part.line_count + 1);
+        let mut last =
+            matches!(text[0], b'\r' | b'\n').then(|| text.split_off_first().copied()).flatten();
+        while last.is_none_or(|byte| byte == separator) {
+            let column = part.numbers.len() - first;
+            let plain = (decimal == b'.' && column > 0)
+                .then(|| fast_float2::parse_partial::<f64, _>(text).ok());
+            if let Some(Some((value, length))) = plain
+                && ends_cell(text.get(length))
+            {
+                part.numbers.push(value);
+                text = &text[length..];
+            } else if ends_cell(text.first()) {
+                part.numbers.extend((separator != b' ').then_some(f64::NAN));
+            } else {
+                let (cell, length) = read_cell(&mut reader, text, &mut buffer);
+                part.line_count += memchr::memchr_iter(b'\n', &text[..length]).count();
+                text = &text[length..];
+                let value = number(cell, decimal, &mut scratch);
+                if !cell.is_empty() && (value.is_none() || (column == 0 && is_name(cell, decimal)))
+                {
+                    part.texts.push((
+                        part.lines.len(),
+                        column,
+                        String::from_utf8_lossy(cell).into_owned(),
+                    ));
+                }
+                part.numbers.push(value.unwrap_or(f64::NAN));
             }
-            part.numbers.push(value.unwrap_or(f64::NAN));
+            last = Some(text.split_off_first().copied().unwrap_or(b'\n'));
         }
-        part.lines.push((part.line_count + 1, part.numbers.len() - first));
+        part.line_count += usize::from(last == Some(b'\n') || text.first() != Some(&b'\n'));
+        if part.numbers.len() > first {
+            part.lines.push((line, part.numbers.len() - first));
+        }
     }
-    part.line_count += memchr::memchr_iter(b'\n', &chunk[counted..]).count();
-    Ok(part)
+    part
+}
+
+/// One cell, unquoted and trimmed, and the number of bytes before whatever ends it.
+fn read_cell<'b>(
+    reader: &mut csv_core::Reader,
+    text: &[u8],
+    buffer: &'b mut Vec<u8>,
+) -> (&'b [u8], usize) {
+    reader.reset();
+    let (mut read, mut written) = (0, 0);
+    loop {
+        let (result, taken, given) = reader.read_field(&text[read..], &mut buffer[written..]);
+        (read, written) = (read + taken, written + given);
+        match result {
+            ReadFieldResult::OutputFull => buffer.resize(2 * buffer.len(), 0),
+            ReadFieldResult::Field { .. } => {
+                return (buffer[..written].trim_ascii(), read.saturating_sub(1));
+            }
+            _ => return (buffer[..written].trim_ascii(), read),
+        }
+    }
+}
+
+/// A sample named 007 or 1E3 keeps its name.
+fn is_name(cell: &[u8], decimal: u8) -> bool {
+    !cell.contains(&decimal)
+        && (cell[0] == b'0' || cell.len() > 15 || cell.iter().any(u8::is_ascii_alphabetic))
 }
 
 fn number(cell: &[u8], decimal: u8, scratch: &mut Vec<u8>) -> Option<f64> {

@@ -8,6 +8,12 @@ use crate::linalg::{add_product, nearest_orthogonal, product};
 use crate::separate::each_order;
 use crate::{Context, Error, Result, Separation, Separator};
 
+/// With few observations the path to a solution is chaotic, and single precision would take
+/// another. Above this many values it is not, and time matters more.
+const DOUBLE_UP_TO: usize = 1 << 21;
+/// An iteration that takes more steps than this is cycling or wandering, and is damped.
+const UNDAMPED: usize = 200;
+
 /// The FastICA algorithm.
 #[derive(Clone, Debug, Default)]
 pub struct FastIca {
@@ -71,12 +77,18 @@ impl FastIca {
         constrain: impl Fn(Array2<f64>) -> Result<Array2<f64>>,
         context: Context,
     ) -> Result<Separation> {
+        let moments = if whitened.len() > DOUBLE_UP_TO { moments::<f32> } else { moments::<f64> };
         let (mut converged, mut iterations) = (false, 0);
         while !converged && iterations < self.schedule.max_iterations.max(1) {
             let means = moments(whitened, demixing.view(), self.contrast, false, context)?;
-            let next = constrain(means.pull - &demixing * &means.slope.insert_axis(Axis(1)))?;
+            let mut next = constrain(means.pull - &demixing * &means.slope.insert_axis(Axis(1)))?;
             let cosines = (&next * &demixing).sum_axis(Axis(1));
             converged = cosines.iter().all(|cos| (cos.abs() - 1.0).abs() < self.schedule.tolerance);
+            if !converged && iterations >= UNDAMPED {
+                // Going only part of the way moves no fixed point.
+                let holding = cosines.signum() * (iterations / UNDAMPED).min(4) as f64;
+                next = constrain(next + &demixing * &holding.insert_axis(Axis(1)))?;
+            }
             demixing = next;
             iterations += 1;
         }

@@ -62,7 +62,7 @@ fn evaluate(
     extended: bool,
     context: Context,
 ) -> Result<Evaluation> {
-    let means = moments(whitened, demixing.view(), Contrast::LogCosh, true, context)?;
+    let means = moments::<f32>(whitened, demixing.view(), Contrast::LogCosh, true, context)?;
     let pull = product(means.pull.view(), demixing.t());
     if !extended {
         return Ok(Evaluation::plain(means.log_cosh.sum(), pull, means.curvature));

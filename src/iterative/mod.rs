@@ -4,6 +4,7 @@
 mod fastica;
 mod infomax;
 mod moments;
+mod real;
 
 use ndarray::{Array2, ArrayView2};
 

@@ -1,10 +1,11 @@
 //! One pass over the whitened data: the averages that a step of either algorithm needs.
 //!
-//! Tiles are multiplied in single precision, at twice the speed, and summed in double. That moves
-//! a step by about 1e-7, far below the sampling error of the averages themselves.
+//! Tiles can be multiplied in single precision, at twice the speed, and are always summed in double.
+//! That moves a step by about 1e-7, far below the sampling error of the averages themselves.
 
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2};
 
+use super::real::Real;
 use crate::context::spans;
 use crate::linalg::{row_of, set_product};
 use crate::simd::{LANES, total, vectorized};
@@ -36,7 +37,7 @@ pub(super) struct Moments {
     pub(super) curvature: Array2<f64>,
 }
 
-pub(super) fn moments(
+pub(super) fn moments<T: Real>(
     whitened: ArrayView2<f64>,
     demixing: ArrayView2<f64>,
     contrast: Contrast,
@@ -44,7 +45,7 @@ pub(super) fn moments(
     context: Context,
 ) -> Result<Moments> {
     let ((units, order), count) = (demixing.dim(), whitened.ncols());
-    let demixing = demixing.mapv(|weight| weight as f32);
+    let demixing = demixing.mapv(T::of);
     let curved = if likelihood { units } else { 0 };
     let piece = |range: std::ops::Range<usize>| {
         let mut sums = Moments {
@@ -55,7 +56,7 @@ pub(super) fn moments(
         };
         let longest = TILE.min(range.len().next_multiple_of(LANES));
         let [mut z, mut y, mut slopes, mut squares] =
-            [order, units, curved.max(1), curved].map(|rows| vec![0f32; rows * longest]);
+            [order, units, curved.max(1), curved].map(|rows| vec![T::zero(); rows * longest]);
         let mut part = Array2::zeros((units, order));
         for span in spans(range, TILE) {
             context.check()?;
@@ -64,8 +65,8 @@ pub(super) fn moments(
             let padding = if contrast == Contrast::Cube { 0 } else { width - span.len() };
             vectorized!(for (row, out) in z.chunks_exact_mut(width).take(order).enumerate() {
                 let values = &row_of(whitened, row)[span.clone()];
-                out.iter_mut().zip(values).for_each(|(out, &value)| *out = value as f32);
-                out[span.len()..].fill(0.0);
+                out.iter_mut().zip(values).for_each(|(out, &value)| *out = T::of(value));
+                out[span.len()..].fill(T::zero());
             });
             let z = rows_of(&z, order, width);
             let out = ArrayViewMut2::from_shape((units, width), &mut y).expect("large enough");
@@ -75,8 +76,8 @@ pub(super) fn moments(
                 let slopes = &mut slopes[kept..kept + width];
                 if likelihood {
                     let squares = squares[kept..].iter_mut();
-                    squares.zip(&*y).for_each(|(square, y)| *square = y * y);
-                    sums.log_cosh[unit] += sum(y, f32::abs) - width as f64 * std::f64::consts::LN_2;
+                    squares.zip(&*y).for_each(|(square, y)| *square = *y * *y);
+                    sums.log_cosh[unit] += sum(y, T::abs) - width as f64 * std::f64::consts::LN_2;
                 }
                 contrast.apply(y, slopes);
                 sums.slope[unit] += sum(slopes, |slope| slope) - padding as f64;
@@ -85,11 +86,11 @@ pub(super) fn moments(
                 }
             });
             set_product(part.view_mut(), rows_of(&y, units, width), z.t());
-            sums.pull.zip_mut_with(&part, |sum, &part| *sum += f64::from(part));
+            sums.pull.zip_mut_with(&part, |sum, &part| *sum += part.into());
             if likelihood {
                 let squares = rows_of(&squares, units, width);
                 set_product(part.view_mut(), rows_of(&slopes, units, width), squares.t());
-                sums.curvature.zip_mut_with(&part, |sum, &part| *sum += f64::from(part));
+                sums.curvature.zip_mut_with(&part, |sum, &part| *sum += part.into());
             }
         }
         Ok(sums)
@@ -110,32 +111,32 @@ pub(super) fn moments(
     })
 }
 
-fn rows_of(buffer: &[f32], rows: usize, width: usize) -> ArrayView2<'_, f32> {
+fn rows_of<T>(buffer: &[T], rows: usize, width: usize) -> ArrayView2<'_, T> {
     ArrayView2::from_shape((rows, width), buffer).expect("large enough")
 }
 
 impl Contrast {
     /// Replaces y by g(y), and writes g′(y) to `slopes`.
     #[inline(always)]
-    fn apply(self, y: &mut [f32], slopes: &mut [f32]) {
-        let pairs = y.iter_mut().zip(slopes);
+    fn apply<T: Real>(self, y: &mut [T], slopes: &mut [T]) {
+        let (pairs, one) = (y.iter_mut().zip(slopes), T::one());
         match self {
             Self::LogCosh => {
                 for (y, slope) in pairs {
-                    let decay = exp_minus(2.0 * y.abs());
-                    *y = ((1.0 - decay) / (1.0 + decay)).copysign(*y);
-                    *slope = 1.0 - *y * *y;
+                    let decay = (T::of(2.0) * y.abs()).exp_minus();
+                    *y = ((one - decay) / (one + decay)).copysign(*y);
+                    *slope = one - *y * *y;
                 }
             }
             Self::Exp => {
                 for (y, slope) in pairs {
-                    let bell = exp_minus(0.5 * *y * *y);
-                    (*y, *slope) = (*y * bell, (1.0 - *y * *y) * bell);
+                    let bell = (T::of(0.5) * *y * *y).exp_minus();
+                    (*y, *slope) = (*y * bell, (one - *y * *y) * bell);
                 }
             }
             Self::Cube => {
                 for (y, slope) in pairs {
-                    (*y, *slope) = (*y * *y * *y, 3.0 * *y * *y);
+                    (*y, *slope) = (*y * *y * *y, T::of(3.0) * *y * *y);
                 }
             }
         }
@@ -143,43 +144,27 @@ impl Contrast {
 }
 
 #[inline(always)]
-fn sum(values: &[f32], term: impl Fn(f32) -> f32) -> f64 {
-    let mut sums = [0.0; LANES];
+fn sum<T: Real>(values: &[T], term: impl Fn(T) -> T) -> f64 {
+    let mut sums = [T::zero(); LANES];
     for values in values.as_chunks::<LANES>().0 {
         for lane in 0..LANES {
-            sums[lane] += term(values[lane]);
+            sums[lane] = sums[lane] + term(values[lane]);
         }
     }
-    f64::from(total(sums))
+    total(sums).into()
 }
 
 /// Σ ln(1 + exp(−2|y|)), from tanh y. Each term is ln(2 / (1 + |tanh y|)), so one logarithm of a
 /// product serves a whole tile.
 #[inline(always)]
-fn log_cosh_remainder(tanh: &[f32]) -> f64 {
-    let mut products = [1f32; LANES];
+fn log_cosh_remainder<T: Real>(tanh: &[T]) -> f64 {
+    let (mut products, half) = ([T::one(); LANES], T::of(0.5));
     for tanh in tanh.as_chunks::<LANES>().0 {
         for lane in 0..LANES {
-            products[lane] *= 0.5 + 0.5 * tanh[lane].abs();
+            products[lane] = products[lane] * (half + half * tanh[lane].abs());
         }
     }
-    -std::hint::black_box(products).iter().map(|&lane| f64::from(lane)).product::<f64>().ln()
-}
-
-/// exp(−x) for x ≥ 0. The standard library's is a call per value, which no loop can vectorise.
-#[inline(always)]
-fn exp_minus(x: f32) -> f32 {
-    // Adding 1.5 · 2²³ rounds to an integer, and leaves that integer in the low bits.
-    const ROUNDER: f32 = 12_582_912.0;
-    // The cap keeps later products clear of subnormal numbers, which are slow.
-    let exponent = if x < 40.0 { x } else { 40.0 } * -std::f32::consts::LOG2_E;
-    let rounded = exponent + ROUNDER;
-    let r = (exponent - (rounded - ROUNDER)) * std::f32::consts::LN_2;
-    let r2 = r * r;
-    let series = (1.0 + r)
-        + r2 * ((0.5 + r * (1.0 / 6.0))
-            + r2 * ((1.0 / 24.0 + r * (1.0 / 119.5)) + r2 * (1.0 / 720.0)));
-    f32::from_bits(series.to_bits().wrapping_add(rounded.to_bits() << 23))
+    -std::hint::black_box(products).into_iter().map(T::into).product::<f64>().ln()
 }
 
 #[cfg(test)]
@@ -187,19 +172,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_exponential_has_single_precision() {
-        for step in 0..4000 {
-            let x = step as f32 / 200.0;
-            assert!((f64::from(exp_minus(x)) - (-f64::from(x)).exp()).abs() < 3e-7, "{x}");
-        }
-    }
-
-    #[test]
     fn equals_the_definition_when_the_last_tile_is_padded() {
         let mut random = fastrand::Rng::with_seed(5);
         let z = Array2::from_shape_simple_fn((3, 1237), || 6.0 * (random.f64() - 0.5));
         let w = Array2::from_shape_simple_fn((3, 3), || random.f64() - 0.5);
-        let found = moments(z.view(), w.view(), Contrast::LogCosh, true, Context::SERIAL).unwrap();
+        let found =
+            moments::<f32>(z.view(), w.view(), Contrast::LogCosh, true, Context::SERIAL).unwrap();
         let y = w.dot(&z);
         let slopes = y.mapv(|y| y.cosh().powi(-2));
         let mean = |values: &Array2<f64>| values.mean_axis(ndarray::Axis(1)).unwrap();

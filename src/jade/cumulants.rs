@@ -11,7 +11,7 @@ use ndarray::{Array2, ArrayView2, s};
 use super::{packed_pairs, pair, pairs};
 use crate::context::spans;
 use crate::linalg::{add_product, by_rows, flat_mut, row_of};
-use crate::simd::vectorized;
+use crate::simd::{has_wide_vectors, vectorized};
 use crate::{Context, Result};
 
 /// The cumulant matrices, packed as `[entry i ≤ j][matrix k ≤ l]`.
@@ -24,12 +24,13 @@ pub(super) fn cumulant_matrices(
 ) -> Result<Array2<f64>> {
     let whitened = by_rows(whitened);
     let (order, count) = whitened.dim();
-    let group = if order < 24 { 16 } else { 32 };
+    // A multiple of the rows that the processor's product kernel takes at once.
+    let group = if has_wide_vectors() { 16 } else { 12 } * if order < 40 { 1 } else { 2 };
     let left: Vec<_> = packed_pairs(order).collect();
     let right: Vec<_> = (0..order).flat_map(|k| (k..order).map(move |l| (k, l))).collect();
     let first_right = |j: usize| pairs(order) - pairs(order - j);
 
-    let width = if order < 24 { 256 } else { 128 };
+    let width = if (18..40).contains(&order) { 128 } else { 256 };
     let piece = |range| {
         let step =
             |group: &[(usize, usize)]| Array2::zeros((pairs(order - group[0].1), group.len()));

@@ -1,6 +1,8 @@
 //! The private extension module `jadeica._core`: conversions only.
 
 mod algorithm;
+#[cfg(target_os = "linux")]
+mod allocator;
 mod data;
 mod runner;
 
@@ -88,13 +90,13 @@ type Cells<'py> = (Matrix<'py>, Vec<(usize, usize, String)>, Vec<(usize, usize)>
 #[pyfunction]
 fn parse_table<'py>(
     py: Python<'py>,
-    content: &[u8],
+    content: PyReadonlyArray1<u8>,
     encoding: &str,
     separator: u8,
     decimal: u8,
     threads: usize,
 ) -> PyResult<Cells<'py>> {
-    let text = decode(content, encoding)?;
+    let text = decode(content.as_slice()?, encoding)?;
     let table = run(py, threads, |context| table::parse(&text, separator, decimal, context))?;
     Ok((table.numbers.into_pyarray(py), table.texts, table.lines))
 }
