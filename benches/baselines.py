@@ -48,7 +48,9 @@ def residual_criteria(X, limit):
     scores, steps, step_basis = C @ Z.T, np.diff(C), np.diff(Z)
     squares = np.vecdot(C, C)[:, None] - np.cumsum(scores**2, axis=1)
     overlap = step_basis @ step_basis.T
-    gains = scores * (scores @ (2 * np.triu(overlap, 1) + np.diag(np.diag(overlap))) - 2 * steps @ step_basis.T)
+    gains = scores * (
+        scores @ (2 * np.triu(overlap, 1) + np.diag(np.diag(overlap))) - 2 * steps @ step_basis.T
+    )
     return (np.vecdot(steps, steps)[:, None] + gains.cumsum(axis=1)) / squares, squares.sum(axis=0)
 
 
@@ -60,7 +62,10 @@ def kmo(X, limit):
         scales = 1 / np.diag(matrix)
         return scales @ matrix**2 @ scales - len(matrix)
 
-    plain, partial = (np.array([squared_correlations(n, w) for n in range(limit + 1)]) for w in (values, 1 / values))
+    plain, partial = (
+        np.array([squared_correlations(n, w) for n in range(limit + 1)])
+        for w in (values, 1 / values)
+    )
     return plain / (plain + partial)
 
 
@@ -86,7 +91,10 @@ def sonic(X, order):
 
 
 def correlation_with(X, limit, y):
-    return [np.abs(np.corrcoef(project(X, sources_of(X, n)).T, y)[-1, :-1]).max() for n in range(1, limit + 1)]
+    return [
+        np.abs(np.corrcoef(project(X, sources_of(X, n)).T, y)[-1, :-1]).max()
+        for n in range(1, limit + 1)
+    ]
 
 
 def project(X, sources):
@@ -112,7 +120,9 @@ def highpass(X, width):
 def ar_whiten(X, order):
     C = centred(X)
     C /= np.linalg.norm(C, axis=1, keepdims=True)
-    correlations = np.array([np.vecdot(C[:, lag:], C[:, : C.shape[1] - lag]).mean() for lag in range(order + 1)])
+    correlations = np.array(
+        [np.vecdot(C[:, lag:], C[:, : C.shape[1] - lag]).mean() for lag in range(order + 1)]
+    )
     lags = np.abs(np.subtract.outer(np.arange(order), np.arange(order)))
     return lfilter(np.append(1, -np.linalg.solve(correlations[lags], correlations[1:])), 1, X)
 

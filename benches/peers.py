@@ -11,14 +11,27 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import jadeica
 import numpy as np
 import pandas as pd
-from common import CORES, duration, fastica, fastica_sweep, heading, ratio, real, row, run_sections, spectra, timed, timed_peer, worst_match
+from common import (
+    CORES,
+    duration,
+    fastica,
+    fastica_sweep,
+    heading,
+    ratio,
+    real,
+    row,
+    run_sections,
+    spectra,
+    timed,
+    timed_peer,
+    worst_match,
+)
 from picard import picard
 from scipy.ndimage import gaussian_filter1d
 from sklearn.decomposition import NMF, FastICA
-
-import jadeica
 
 
 def in_r(job, X, order, packages):
@@ -30,7 +43,15 @@ def in_r(job, X, order, packages):
         script = Path(__file__).with_name("jade.R")
         for package in packages:
             for threads in sorted({1, CORES}, reverse=True):
-                command = ["Rscript", script, package, job, *map(str, (*X.shape, order)), given, found]
+                command = [
+                    "Rscript",
+                    script,
+                    package,
+                    job,
+                    *map(str, (*X.shape, order)),
+                    given,
+                    found,
+                ]
                 environment = os.environ | {"OPENBLAS_NUM_THREADS": str(threads)}
                 # A run that is already behind need not finish.
                 patience = min((run[0] for run in runs), default=600) + 3
@@ -43,7 +64,16 @@ def in_r(job, X, order, packages):
 
 
 def jade():
-    heading("JADE", "Job", "jadeica", "Faster R package", "Ratio", "FastICA", "Ratio", "1 - r with R's JADE")
+    heading(
+        "JADE",
+        "Job",
+        "jadeica",
+        "Faster R package",
+        "Ratio",
+        "FastICA",
+        "Ratio",
+        "1 - r with R's JADE",
+    )
     small, oil = jadeica.simulate.infrared().data.values, spectra(320, 13_986, 17)
     for job, X, order, true in [
         ("blocks", small, 10, 5),
@@ -55,47 +85,84 @@ def jade():
     ]:
         if X is None:
             continue
-        ours, peer = (jadeica.fit, fastica) if job == "fit" else (jadeica.ica_by_blocks, fastica_sweep)
+        ours, peer = (
+            (jadeica.fit, fastica) if job == "fit" else (jadeica.ica_by_blocks, fastica_sweep)
+        )
         seconds, result = timed(lambda: ours(X, order))
         theirs, their_result = timed_peer(lambda: peer(X, order))
         if job == "blocks":
             assert result.n_components == true and np.median(their_result[true]) > 0.9
         r_cells, agreement = ["", ""], ""
         if shutil.which("Rscript"):
-            r_seconds, package, _ = in_r(job, X, order, ["ica", "JADE"] if X is oil else ["JADE", "ica"])
+            r_seconds, package, _ = in_r(
+                job, X, order, ["ica", "JADE"] if X is oil else ["JADE", "ica"]
+            )
             r_cells = [f"{duration(r_seconds)} ({package})", ratio(r_seconds, seconds)]
             block = X if job == "fit" else X[::2]
             sources = in_r("fit", block, true, ["JADE"])[2]
             agreement = f"{abs(worst_match(jadeica.fit(block, true).sources, sources)):.0e}"
             assert float(agreement) < 1e-8
         size = "{} x {:,}".format(*X.shape)
-        name = f"One fit, {size}, k = {order}" if job == "fit" else f"ICA-by-Blocks, {size}, to {order}"
+        name = (
+            f"One fit, {size}, k = {order}"
+            if job == "fit"
+            else f"ICA-by-Blocks, {size}, to {order}"
+        )
         row(name, duration(seconds), *r_cells, duration(theirs), ratio(theirs, seconds), agreement)
     if (X := real("eeg_mne_sample60")) is not None:
-        seconds, theirs = timed(lambda: jadeica.fit(X, 50))[0], timed_peer(lambda: fastica(X, 50, max_iter=10_000))[0]
-        row("One fit, 60 x 3,600, k = 50", duration(seconds), "", "", duration(theirs), ratio(theirs, seconds), "")
+        seconds, theirs = (
+            timed(lambda: jadeica.fit(X, 50))[0],
+            timed_peer(lambda: fastica(X, 50, max_iter=10_000))[0],
+        )
+        row(
+            "One fit, 60 x 3,600, k = 50",
+            duration(seconds),
+            "",
+            "",
+            duration(theirs),
+            ratio(theirs, seconds),
+            "",
+        )
 
 
 def order():
     heading("Choosing the order", "Data", "select_order", "One FastICA sweep", "Ratio")
-    for X, limit, true in [(jadeica.simulate.infrared().data.values, 10, 5), (spectra(320, 13_986, 17), 20, 17)]:
+    for X, limit, true in [
+        (jadeica.simulate.infrared().data.values, 10, 5),
+        (spectra(320, 13_986, 17), 20, 17),
+    ]:
         seconds, found = timed(lambda: jadeica.select_order(X))
         assert found.n_components == true
         theirs = timed_peer(lambda: fastica_sweep(X, limit))[0]
-        row("{} x {:,}".format(*X.shape), duration(seconds), f"{duration(theirs)} (to {limit})", ratio(theirs, seconds))
+        row(
+            "{} x {:,}".format(*X.shape),
+            duration(seconds),
+            f"{duration(theirs)} (to {limit})",
+            ratio(theirs, seconds),
+        )
 
 
 def likelihood(sources, unmixing):
     """Per point, under the density 1 / cosh, with each source at its best scale."""
     sources, scales = sources - sources.mean(axis=1, keepdims=True), np.ones((len(sources), 1))
     for _ in range(25):
-        scales /= np.mean(scales * sources * np.tanh(scales * sources), axis=1, keepdims=True) ** 0.7
+        scales /= (
+            np.mean(scales * sources * np.tanh(scales * sources), axis=1, keepdims=True) ** 0.7
+        )
     losses = np.logaddexp(scales * sources, -scales * sources).mean(axis=1)
     return np.linalg.slogdet(scales * unmixing)[1] - losses.sum()
 
 
 def iterative():
-    heading("FastICA and Infomax", "Job", "jadeica", "Peer", "Ratio", "Steps, ours and theirs", "Agreement")
+    heading(
+        "FastICA and Infomax",
+        "Job",
+        "jadeica",
+        "Peer",
+        "Ratio",
+        "Steps, ours and theirs",
+        "Agreement",
+    )
     sets = {name: real(name) for name in ("eeg_eeglab32", "eeg_mne_sample60")}
     sets["64 x 300,000"] = jadeica.simulate.recording(64, 300_000).data.values
     for name, X in sets.items():
@@ -108,43 +175,93 @@ def iterative():
         peer = FastICA(k, w_init=start, tol=1e-4, max_iter=5000, whiten_solver="eigh")
         theirs, sources = timed_peer(lambda: peer.fit_transform(X.T).T)
         agreement = f"1 - r = {abs(worst_match(model.sources, sources)):.0e}"
-        row(f"FastICA, {name}", duration(seconds), duration(theirs), ratio(theirs, seconds), f"{model.iterations}, {peer.n_iter_}", agreement)
+        row(
+            f"FastICA, {name}",
+            duration(seconds),
+            duration(theirs),
+            ratio(theirs, seconds),
+            f"{model.iterations}, {peer.n_iter_}",
+            agreement,
+        )
 
         settings = jadeica.Infomax(start=start, extended=False, tolerance=1e-6, max_iterations=5000)
         seconds, model = timed(lambda: jadeica.fit(X, k, settings))
-        # The peer is handed our whitening, so that the start is the same, and is not charged for it.
+        # The peer gets our whitening for free, so that the start is the same.
         white = jadeica.whiten(X, k)
-        options = {"ortho": False, "extended": False, "whiten": False, "centering": False, "return_n_iter": True}
-        theirs, (_, unmixing, sources, steps) = timed_peer(lambda: picard(white.components, w_init=start, tol=1e-6, max_iter=5000, **options))
-        gain = likelihood(model.sources, model.unmixing) - likelihood(sources, unmixing @ white.whitener)
-        row(f"Infomax, {name}", duration(seconds), duration(theirs), ratio(theirs, seconds), f"{model.iterations}, {steps}", f"likelihood {gain:+.0e}")
+        options = {
+            "ortho": False,
+            "extended": False,
+            "whiten": False,
+            "centering": False,
+            "return_n_iter": True,
+        }
+        theirs, (_, unmixing, sources, steps) = timed_peer(
+            lambda: picard(white.components, w_init=start, tol=1e-6, max_iter=5000, **options)
+        )
+        gain = likelihood(model.sources, model.unmixing) - likelihood(
+            sources, unmixing @ white.whitener
+        )
+        row(
+            f"Infomax, {name}",
+            duration(seconds),
+            duration(theirs),
+            ratio(theirs, seconds),
+            f"{model.iterations}, {steps}",
+            f"likelihood {gain:+.0e}",
+        )
 
 
 def refine():
-    heading("Non-negative refinement", "Spectra", "JADE's r", "Refined r", "NMF's r", "fit and refine", "NMF", "Ratio")
+    heading(
+        "Non-negative refinement",
+        "Spectra",
+        "JADE's r",
+        "Refined r",
+        "NMF's r",
+        "fit and refine",
+        "NMF",
+        "Ratio",
+    )
     if (mid := real("pure_ir_pnnl_cc0")) is None:
         return
     near = real("pure_ir_pnnl_cc0", "X_nir")
-    for name, library in [("Mid-IR", mid), ("Near-IR", near), ("Mid-IR, blurred", gaussian_filter1d(mid, 25))]:
+    for name, library in [
+        ("Mid-IR", mid),
+        ("Near-IR", near),
+        ("Mid-IR, blurred", gaussian_filter1d(mid, 25)),
+    ]:
         rows = []
         for seed in range(1000, 1015):
             random = np.random.default_rng(seed)
             true = library[random.choice(len(library), 5, replace=False)]
             true /= true.max(axis=1, keepdims=True)
-            X = random.uniform(size=(100, 5)) @ true + 1e-3 * random.normal(size=(100, true.shape[1]))
+            X = random.uniform(size=(100, 5)) @ true + 1e-3 * random.normal(
+                size=(100, true.shape[1])
+            )
             seconds, model = timed(lambda: jadeica.refine(X, jadeica.fit(X, 5)), 0.05)
-            theirs, peer = timed_peer(lambda: NMF(5, max_iter=500, random_state=0).fit(np.maximum(X, 0)), 0)
+            theirs, peer = timed_peer(
+                lambda: NMF(5, max_iter=500, random_state=0).fit(np.maximum(X, 0)), 0
+            )
             found = (jadeica.fit(X, 5).sources, model.sources, peer.components_)
             rows.append([*(1 - worst_match(true, sources) for sources in found), seconds, theirs])
         *scores, seconds, theirs = np.median(rows, axis=0)
-        row(name, *(f"{score:.3f}" for score in scores), duration(seconds), duration(theirs), ratio(theirs, seconds))
+        row(
+            name,
+            *(f"{score:.3f}" for score in scores),
+            duration(seconds),
+            duration(theirs),
+            ratio(theirs, seconds),
+        )
 
 
 def reading():
     heading("Reading 100 MB of CSV", "Layout", "jadeica.read", "pandas.read_csv", "Ratio")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "spectra.csv")
-        for name, shape, by_columns in [("10,000 spectra in rows", (10_000, 1100), False), ("100 spectra in columns", (100, 110_000), True)]:
+        for name, shape, by_columns in [
+            ("10,000 spectra in rows", (10_000, 1100), False),
+            ("100 spectra in columns", (100, 110_000), True),
+        ]:
             names = [f"sample {number}" for number in range(shape[0])]
             frame = pd.DataFrame(spectra(*shape, 5), names, 400 + np.arange(shape[1]) / 2).round(6)
             (frame.T if by_columns else frame).to_csv(path)

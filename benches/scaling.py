@@ -9,13 +9,12 @@ import tempfile
 from pathlib import Path
 
 import baselines
+import jadeica
 import numpy as np
 from common import CORES, duration, heading, ratio, row, run_sections, spectra, timed, timed_peer
 from scipy.signal import savgol_filter
 from sklearn.decomposition import NMF
 from threadpoolctl import threadpool_limits
-
-import jadeica
 
 SHAPES = {
     "12 x 50": (12, 50, 2),
@@ -33,34 +32,57 @@ LARGE = 10**7
 def jobs(X, k):
     model, limit = jadeica.fit(X, k), min(k + 5, len(X) // 3)
     y, width = model.mixing[:, 0].copy(), 2 * (X.shape[1] // 40) + 1
-    sweep = (lambda: baselines.blocks(X, limit)) if X.size < LARGE else lambda: baselines.blocks(X, k)
+    sweep = (
+        (lambda: baselines.blocks(X, limit)) if X.size < LARGE else lambda: baselines.blocks(X, k)
+    )
     positive = np.maximum(X, 0)
     steps = 200 if X.size < LARGE else 20
     return {
         "fit": (lambda: jadeica.fit(X, k), lambda: baselines.fit(X, k)),
         "fit, FastICA": (lambda: jadeica.fit(X, k, "fastica"), lambda: baselines.fit(X, k)),
-        "ICA.fit_transform": (lambda: jadeica.ICA(k).fit_transform(X), lambda: baselines.project(X, baselines.sources_of(X, k))),
+        "ICA.fit_transform": (
+            lambda: jadeica.ICA(k).fit_transform(X),
+            lambda: baselines.project(X, baselines.sources_of(X, k)),
+        ),
         "ica_by_blocks": (lambda: jadeica.ica_by_blocks(X, limit), sweep),
         "select_order": (lambda: jadeica.select_order(X), sweep),
         "analyze": (lambda: jadeica.analyze(X), sweep),
         "diagnose": (lambda: jadeica.diagnose(X, model), sweep),
-        "durbin_watson, ssr": (lambda: jadeica.durbin_watson(X, limit), lambda: baselines.residual_criteria(X, limit)),
+        "durbin_watson, ssr": (
+            lambda: jadeica.durbin_watson(X, limit),
+            lambda: baselines.residual_criteria(X, limit),
+        ),
         "kmo": (lambda: jadeica.kmo(X, limit), lambda: baselines.kmo(X, limit)),
         "westad": (lambda: jadeica.westad(X, k), lambda: baselines.westad(X, k)),
-        "sonic": (lambda: jadeica.sonic(X, k), lambda: baselines.sonic(X, k) if X.shape[1] < 10**5 else baselines.fit(X, k)),
-        "correlation_with": (lambda: jadeica.correlation_with(X, k, y), lambda: baselines.correlation_with(X, k, y)),
+        "sonic": (
+            lambda: jadeica.sonic(X, k),
+            lambda: baselines.sonic(X, k) if X.shape[1] < 10**5 else baselines.fit(X, k),
+        ),
+        "correlation_with": (
+            lambda: jadeica.correlation_with(X, k, y),
+            lambda: baselines.correlation_with(X, k, y),
+        ),
         "refine": (lambda: jadeica.refine(X, model), lambda: NMF(k, max_iter=steps).fit(positive)),
         "whiten": (lambda: jadeica.whiten(X, k), lambda: baselines.whiten(X, k)),
-        "effective_sample_size": (lambda: jadeica.effective_sample_size(X), lambda: baselines.effective_sample_size(X)),
+        "effective_sample_size": (
+            lambda: jadeica.effective_sample_size(X),
+            lambda: baselines.effective_sample_size(X),
+        ),
         "project": (lambda: model.project(X), lambda: baselines.project(X, model.sources)),
         "residuals": (lambda: model.residuals(X), lambda: baselines.residuals(X, model.sources)),
         "unmix": (lambda: model.unmix(X), lambda: model.unmixing @ np.asarray_chkfinite(X)),
-        "remove": (lambda: model.remove(X, [0]), lambda: X - model.mixing[:, :1] @ (model.unmixing[:1] @ np.asarray_chkfinite(X))),
+        "remove": (
+            lambda: model.remove(X, [0]),
+            lambda: X - model.mixing[:, :1] @ (model.unmixing[:1] @ np.asarray_chkfinite(X)),
+        ),
         "difference": (lambda: jadeica.difference(X), lambda: np.diff(np.asarray_chkfinite(X))),
         "highpass": (lambda: jadeica.highpass(X, 1 / width), lambda: baselines.highpass(X, width)),
         "ar_whiten": (lambda: jadeica.ar_whiten(X), lambda: baselines.ar_whiten(X, 10)),
         "prepare, SNV": (lambda: jadeica.prepare(X, snv=True), lambda: baselines.snv(X)),
-        "prepare, smoothing": (lambda: jadeica.prepare(X, smooth=11), lambda: savgol_filter(X, 11, 2)),
+        "prepare, smoothing": (
+            lambda: jadeica.prepare(X, smooth=11),
+            lambda: savgol_filter(X, 11, 2),
+        ),
     }
 
 
@@ -77,7 +99,9 @@ def functions():
             if theirs not in known:
                 known[theirs] = timed_peer(theirs, 0.05)[0]
             seconds = timed(ours, 0.1)[0]
-            cells.setdefault(name, []).append(f"{duration(seconds)}, {ratio(known[theirs], seconds)}")
+            cells.setdefault(name, []).append(
+                f"{duration(seconds)}, {ratio(known[theirs], seconds)}"
+            )
     heading("Every function", "Function", *SHAPES)
     for name, own in cells.items():
         row(f"`{name}`", *own)
@@ -97,7 +121,14 @@ def layouts():
             ("order 40", spectra(400, 6000, 40, seed=7), 40, 40, 2),
         ]:
             fit = compare(lambda: jadeica.fit(values, order), lambda: baselines.fit(values, order))
-            row(name, fit, compare(lambda: jadeica.ica_by_blocks(values, limit, count), lambda: baselines.blocks(values, limit, count)))
+            row(
+                name,
+                fit,
+                compare(
+                    lambda: jadeica.ica_by_blocks(values, limit, count),
+                    lambda: baselines.blocks(values, limit, count),
+                ),
+            )
 
 
 def kernels():
@@ -115,7 +146,9 @@ def kernels():
         rest = timed(lambda: jadeica.fit(X, k, jadeica.FastICA(max_iterations=1), threads=1))[0]
         distinct = k * (k + 1) * (k + 2) * (k + 3) / 24
         rate = 2 * distinct * X.shape[1] / (timed(lambda: jadeica.fit(X, k, threads=1))[0] - rest)
-        row(f"Cumulants, k = {k} (distinct entries only)", f"{rate / 1e9:.0f}", f"{rate / peak:.0%}")
+        row(
+            f"Cumulants, k = {k} (distinct entries only)", f"{rate / 1e9:.0f}", f"{rate / peak:.0%}"
+        )
 
 
 def threads():

@@ -5,23 +5,36 @@ use ndarray::{Array1, Array2};
 use crate::context::spans;
 use crate::error::require;
 use crate::linalg::flat_mut;
-use crate::simd::{add_scaled, dot, vectorized};
+use crate::simd::{LANES, dot, vectorized};
 use crate::{Context, Mixtures, Result};
 
 /// Outputs in one task: with their input, they stay in the fastest cache.
 const STRETCH: usize = 2048;
 
-/// Slides `taps` along each row: `out[j] = Σ taps[t] · row[j + t]`.
+/// Slides `taps` along each row: `out[j] = Σ taps[t] · row[j + t]`, with `margin` zeros at each end.
 ///
 /// # Errors
 /// If there are no taps, or more than variables.
-pub fn correlate(mixtures: &Mixtures, taps: &[f64], context: Context) -> Result<Array2<f64>> {
+pub fn correlate(
+    mixtures: &Mixtures,
+    taps: &[f64],
+    margin: usize,
+    context: Context,
+) -> Result<Array2<f64>> {
     let gain: f64 = taps.iter().sum();
-    slide(mixtures, taps.len(), context, |input, mean, out| {
-        out.fill(gain * mean);
-        vectorized!(for (offset, &tap) in taps.iter().enumerate() {
-            add_scaled(out, tap, &input[offset..]);
+    slide(mixtures, taps.len(), margin, context, |input, mean, out| {
+        let (groups, rest) = out.as_chunks_mut::<LANES>();
+        vectorized!(for (index, out) in groups.iter_mut().enumerate() {
+            let mut sums = [gain * mean; LANES];
+            for (tap, values) in taps.iter().zip(input[index * LANES..].windows(LANES)) {
+                sums = std::array::from_fn(|lane| sums[lane] + tap * values[lane]);
+            }
+            *out = sums;
         });
+        for (out, window) in rest.iter_mut().zip(input[groups.len() * LANES..].windows(taps.len()))
+        {
+            *out = gain * mean + dot(taps, window);
+        }
     })
 }
 
@@ -34,7 +47,7 @@ pub fn less_moving_average(
     width: usize,
     context: Context,
 ) -> Result<Array2<f64>> {
-    slide(mixtures, width, context, |input, _, out| {
+    slide(mixtures, width, 0, context, |input, _, out| {
         let (mut sum, share) = (input[..width - 1].iter().sum::<f64>(), 1.0 / width as f64);
         let mut leaving = 0.0;
         for (out, window) in out.iter_mut().zip(input.windows(width)) {
@@ -42,6 +55,33 @@ pub fn less_moving_average(
             (*out, leaving) = (window[width / 2] - share * sum, window[0]);
         }
     })
+}
+
+/// The standard normal variate: each row with mean 0 and deviation 1. A constant row gives zeros.
+///
+/// # Errors
+/// If interrupted.
+pub fn standardise(mixtures: &Mixtures, context: Context) -> Result<Array2<f64>> {
+    let (count, means) = (mixtures.columns(), mixtures.means().collect::<Vec<_>>());
+    let mut standard = Array2::zeros((mixtures.rows(), count));
+    let height = (1 << 15) / count + 1;
+    context.map(
+        flat_mut(&mut standard).chunks_mut(height * count).enumerate(),
+        |(band, rows)| {
+            let mut values = Vec::new();
+            for (row, out) in (band * height..).zip(rows.chunks_mut(count)) {
+                mixtures.load(row..row + 1, 0..count, &mut values);
+                let deviation = (vectorized!(dot(&values, &values)) / (count - 1) as f64).sqrt();
+                let factor =
+                    if deviation > 1e-14 * means[row].abs() { 1.0 / deviation } else { 0.0 };
+                vectorized!(
+                    out.iter_mut().zip(&values).for_each(|(out, value)| *out = factor * value)
+                );
+            }
+            Ok(())
+        },
+    )?;
+    Ok(standard)
 }
 
 /// The rows' mean autocorrelation at lags 0 to `most`.
@@ -74,23 +114,25 @@ pub fn autocorrelations(mixtures: &Mixtures, most: usize, context: Context) -> R
 fn slide(
     mixtures: &Mixtures,
     width: usize,
+    margin: usize,
     context: Context,
     filter: impl Fn(&[f64], f64, &mut [f64]) + Sync,
 ) -> Result<Array2<f64>> {
     require((1..=mixtures.columns()).contains(&width), "the filter is longer than the rows")?;
     let length = mixtures.columns() + 1 - width;
-    let mut filtered = Array2::zeros((mixtures.rows(), length));
+    let mut filtered = Array2::zeros((mixtures.rows(), length + 2 * margin));
     let (height, means) = ((1 << 15) / length + 1, mixtures.means().collect::<Vec<_>>());
     let unit = 1.0 / mixtures.scale();
     context.map(
-        flat_mut(&mut filtered).chunks_mut(height * length).enumerate(),
+        flat_mut(&mut filtered).chunks_mut(height * (length + 2 * margin)).enumerate(),
         |(band, rows)| {
             let mut buffer = Vec::new();
-            for (row, out) in (band * height..).zip(rows.chunks_mut(length)) {
+            for (row, out) in (band * height..).zip(rows.chunks_mut(length + 2 * margin)) {
+                let out = &mut out[margin..];
                 for span in spans(0..length, STRETCH.max(4 * width)) {
                     mixtures.load(row..row + 1, span.start..span.end + width - 1, &mut buffer);
                     filter(&buffer, means[row], &mut out[span.clone()]);
-                    out[span].iter_mut().for_each(|value| *value *= unit);
+                    vectorized!(out[span].iter_mut().for_each(|value| *value *= unit));
                 }
             }
             Ok(())

@@ -57,7 +57,7 @@ pub use blocks::{Agreement, ica_by_blocks};
 pub use context::Context;
 pub use deflate::subtract;
 pub use error::{Error, Result};
-pub use filters::{autocorrelations, correlate, less_moving_average};
+pub use filters::{autocorrelations, correlate, less_moving_average, standardise};
 pub use iterative::{Contrast, FastIca, Infomax, Schedule};
 pub use jade::{Jade, MAX_JADE_ORDER};
 pub use kmo::kmo;

@@ -79,6 +79,8 @@ pub(crate) struct Scan {
     pub(crate) adjustments: Adjustments,
     /// The Gram matrix of all rows, once it has been needed.
     pub(crate) gram: OnceLock<Array2<f64>>,
+    /// For tall data: disjoint sets of rows, each with its Gram matrix.
+    pub(crate) folds: OnceLock<Vec<(Vec<usize>, Array2<f64>)>>,
 }
 
 /// Finite data, seen with each row centred and the whole scaled to a safe range.
@@ -131,7 +133,13 @@ impl<'a> Mixtures<'a> {
             )?;
         }
         adjustments.replaced.sort_by_key(|cell| cell.row);
-        let blank = Scan { scale: 1.0, means: vec![0.0; rows], adjustments, gram: OnceLock::new() };
+        let blank = Scan {
+            scale: 1.0,
+            means: vec![0.0; rows],
+            adjustments,
+            gram: OnceLock::new(),
+            folds: OnceLock::new(),
+        };
         let scan = Self::scanned(values, Arc::new(blank)).measure(context)?;
         Ok(Self::scanned(values, Arc::new(scan)))
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use ndarray::{Array2, ArrayView2, Axis, CowArray, Ix2, s};
 
 use crate::context::spans;
+use crate::error::require;
 use crate::linalg::{add_outer_lower, add_product, mirror_lower, product, set_product};
 use crate::{Context, Mixtures, Result};
 
@@ -48,11 +49,44 @@ impl Mixtures<'_> {
                 Array2::from_shape_fn((self.rows(), self.rows()), entry).into()
             }
             None if self.whole => {
-                let gram = self.gram_without(None, context)?;
+                let gram = self.fresh_gram(context)?;
                 self.scan.gram.get_or_init(|| gram).view().into()
             }
-            _ => self.gram_without(None, context)?.into(),
+            _ => self.fresh_gram(context)?.into(),
         })
+    }
+
+    /// Keeps the Gram matrix of each of some disjoint, tall sets of rows. That of any union of
+    /// them is then a sum, so that splitting tall data many ways takes one pass over them.
+    ///
+    /// # Errors
+    /// If a fold is empty, wide, or names a row that does not exist or is in another fold.
+    pub fn keep_folds(&self, folds: &[Vec<usize>], context: Context) -> Result<()> {
+        let folds = folds.iter().map(|rows| self.select(rows)).collect::<Result<Vec<_>>>()?;
+        let mut seen = vec![false; self.values.dim().0];
+        let mut rows = folds.iter().flat_map(|fold| fold.rows.iter());
+        let disjoint = rows.all(|&row| !std::mem::replace(&mut seen[row], true));
+        require(disjoint && !folds.iter().any(Self::is_wide), "folds must be tall and disjoint")?;
+        if self.scan.folds.get().is_none() {
+            let kept = context
+                .map(&folds, |fold| Ok((fold.rows.to_vec(), fold.gram_without(None, context)?)))?;
+            self.scan.folds.get_or_init(|| kept);
+        }
+        Ok(())
+    }
+
+    fn fresh_gram(&self, context: Context) -> Result<Array2<f64>> {
+        if let Some(folds) = self.scan.folds.get() {
+            let mut in_view = vec![false; self.values.dim().0];
+            self.rows.iter().for_each(|&row| in_view[row] = true);
+            let inside: Vec<_> =
+                folds.iter().filter(|(rows, _)| rows.iter().all(|&row| in_view[row])).collect();
+            if inside.iter().map(|(rows, _)| rows.len()).sum::<usize>() == self.rows() {
+                let zeros = Array2::zeros((self.columns(), self.columns()));
+                return Ok(inside.iter().fold(zeros, |sum, (_, gram)| sum + gram));
+            }
+        }
+        self.gram_without(None, context)
     }
 
     /// The Gram matrix of the shorter side, after removing the orthonormal rows of `removed`.

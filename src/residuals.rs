@@ -5,17 +5,17 @@
 
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, s};
 
 use crate::context::spans;
 use crate::error::require;
-use crate::linalg::row_of;
-use crate::simd::{LANES, dot, sum_pairs, total, vectorized};
+use crate::linalg::{add_product, product, row_of};
+use crate::simd::{LANES, dot, vectorized};
 use crate::{Context, Mixtures, Result, Whitening};
 
 /// Columns in a tile: the components' share of it stays in cache while the rows pass.
-const WIDTH: usize = 512;
-const HEIGHT: usize = 32;
+const WIDTH: usize = 256;
+const HEIGHT: usize = 24;
 /// What noise scores, and so what a signal scores of which nothing is left.
 const NO_STRUCTURE: f64 = 2.0;
 
@@ -45,48 +45,100 @@ pub fn residual_profile(
     let own = whitening.loadings.ncols() == rows && whitening.components.ncols() == columns;
     require(own, "the whitening belongs to other data")?;
     let links = links(adjacent, columns)?;
-    let band_sums = |band: Range<usize>, stretch: Range<usize>| {
-        // Per row and order: the squared residuals, and their squared differences.
-        let mut sums = Array2::zeros((band.len(), 2 * (order + 1)));
-        let (mut buffer, mut residual) = (Vec::new(), Vec::new());
+    // Only the last residual R is formed. Those of lower orders are R plus the components still to
+    // come, and adding those back loses no digits, as subtracting them from the data would.
+    let piece = |band: Range<usize>, stretch: Range<usize>| {
+        // Per row: ΔR · Δzᵢ for each component, then |R|² and |ΔR|².
+        let mut sums = Array2::<f64>::zeros((band.len(), order + 2));
+        let (mut buffer, mut steps, mut basis_steps) = (Vec::new(), Vec::new(), Vec::new());
         for span in spans(stretch, WIDTH) {
             let reach = span.start..columns.min(span.end + 1);
-            let tile = mixtures.load(band.clone(), reach.clone(), &mut buffer);
-            let (components, links) = (whitening.components.slice(s![.., reach]), &links[span]);
-            let basis = Stepped::rows(components, links);
-            for (offset, mut sums) in sums.rows_mut().into_iter().enumerate() {
-                let loadings = whitening.loadings.column(band.start + offset);
-                vectorized!({
-                    Stepped::fill(&mut residual, row_of(tile, offset), links);
-                    for removed in 0..=order {
-                        let (loading, component) = match removed {
-                            0 => (0.0, &basis[0]),
-                            _ => (loadings[removed - 1], &basis[removed - 1]),
-                        };
-                        let (squares, steps) = deflate(&mut residual, loading, component);
-                        sums[2 * removed] += squares;
-                        sums[2 * removed + 1] += steps;
-                    }
+            let (basis, links) = (whitening.components.slice(s![.., reach.clone()]), &links[span]);
+            let basis_steps = differences(basis, links, &mut basis_steps);
+            for part in spans(0..band.len(), HEIGHT) {
+                let own = band.start + part.start..band.start + part.end;
+                let shape = mixtures.load(own.clone(), reach.clone(), &mut buffer).dim();
+                let mut left = ArrayViewMut2::from_shape(shape, &mut buffer).expect("just loaded");
+                add_product(
+                    left.view_mut(),
+                    -1.0,
+                    whitening.loadings.slice(s![.., own]).t(),
+                    basis,
+                );
+                let steps = differences(left.view(), links, &mut steps);
+                add_product(sums.slice_mut(s![part.clone(), ..order]), 1.0, steps, basis_steps.t());
+                vectorized!(for (offset, row) in part.enumerate() {
+                    let (left, steps) = (row_of(left.view(), offset), row_of(steps, offset));
+                    sums[[row, order]] += dot(&left[..links.len()], left);
+                    sums[[row, order + 1]] += dot(steps, steps);
                 });
             }
         }
         Ok(sums)
     };
-    let bands = context.map(spans(0..rows, HEIGHT), |band| {
-        let piece = |stretch| band_sums(band.clone(), stretch);
-        context.reduce(columns, 8 * WIDTH, piece, |sum, part| *sum += &part)
-    })?;
-    let views: Vec<_> = bands.iter().map(|band| band.view()).collect();
-    let sums = ndarray::concatenate(Axis(0), &views).expect("equal widths");
+    let add = |sum: &mut Array2<f64>, part| *sum += &part;
+    let overlap = context.reduce(
+        columns,
+        16 * WIDTH,
+        |stretch| {
+            let reach = stretch.start..columns.min(stretch.end + 1);
+            let mut buffer = Vec::new();
+            let steps = differences(
+                whitening.components.slice(s![.., reach]),
+                &links[stretch],
+                &mut buffer,
+            );
+            Ok(product(steps, steps.t()))
+        },
+        add,
+    )?;
 
-    let (squares, steps) = (sums.slice(s![.., ..;2]), sums.slice(s![.., 1..;2]));
-    let rounding = mixtures.rounding_level(squares.column(0).sum()).powi(2) / rows as f64;
-    Ok(ResidualProfile {
-        durbin_watson: Array2::from_shape_fn((order + 1, rows), |(removed, row)| {
-            ratio(steps[[row, removed]], squares[[row, removed]], rounding)
-        }),
-        ssr: squares.sum_axis(Axis(0)).mapv(|sum| sum.sqrt() / mixtures.scale()),
-    })
+    let total = whitening.total_variance * columns as f64;
+    let rounding = mixtures.rounding_level(total).powi(2) / rows as f64;
+    let mut durbin_watson = Array2::zeros((order + 1, rows));
+    let height = (rows / 64).clamp(2 * HEIGHT, 16 * HEIGHT);
+    let bands = spans(0..rows, height).zip(durbin_watson.axis_chunks_iter_mut(Axis(1), height));
+    let squares = context.map(bands, |(band, mut values)| {
+        let sums =
+            context.reduce(columns, 8 * WIDTH, |stretch| piece(band.clone(), stretch), add)?;
+        let (mut totals, mut loadings) = (Array1::<f64>::zeros(order + 1), vec![0.0; order]);
+        for (offset, sums) in sums.rows().into_iter().enumerate() {
+            let (mut squares, mut steps) = (sums[order], sums[order + 1]);
+            for n in (0..=order).rev() {
+                if n < order {
+                    loadings[n] = whitening.loadings[[n, band.start + offset]];
+                    let later = dot(&loadings[n + 1..], &row_of(overlap.view(), n)[n + 1..]);
+                    squares += loadings[n] * loadings[n] * columns as f64;
+                    steps +=
+                        loadings[n] * (2.0 * (sums[n] + later) + loadings[n] * overlap[[n, n]]);
+                }
+                values[[n, offset]] = ratio(steps.max(0.0), squares, rounding);
+                totals[n] += squares;
+            }
+        }
+        Ok(totals)
+    })?;
+    let squares = squares.iter().fold(Array1::<f64>::zeros(order + 1), |sum, part| sum + part);
+    Ok(ResidualProfile { durbin_watson, ssr: squares.sqrt() / mixtures.scale() })
+}
+
+/// The linked differences along each row. `signals` reach one value past `links`, but at the end.
+fn differences<'b>(
+    signals: ArrayView2<f64>,
+    links: &[f64],
+    buffer: &'b mut Vec<f64>,
+) -> ArrayView2<'b, f64> {
+    buffer.resize(signals.nrows() * links.len(), 0.0);
+    vectorized!(for (row, out) in buffer.chunks_exact_mut(links.len()).enumerate() {
+        let signal = row_of(signals, row);
+        out[links.len() - 1] = 0.0;
+        for (((out, link), before), after) in
+            out.iter_mut().zip(links).zip(signal).zip(&signal[1..])
+        {
+            *out = link * (after - before);
+        }
+    });
+    ArrayView2::from_shape((signals.nrows(), links.len()), buffer).expect("sized for them")
 }
 
 /// The Durbin-Watson value of each centred row of `signals`, such as a model's sources.
@@ -100,11 +152,13 @@ pub fn durbin_watson(
 ) -> Result<Vec<f64>> {
     let links = links(adjacent, signals.columns())?;
     context.map(0..signals.rows(), |row| {
-        let mut signal = Vec::new();
-        signals.load(row..row + 1, 0..signals.columns(), &mut signal);
-        let steps: Vec<f64> = signal.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        let steps = vectorized!(sum_pairs(&steps, &links, |step, link| link * step * step));
-        Ok(ratio(steps, vectorized!(dot(&signal, &signal)), 0.0))
+        let (mut signal, mut steps) = (Vec::new(), Vec::new());
+        differences(
+            signals.load(row..row + 1, 0..signals.columns(), &mut signal),
+            &links,
+            &mut steps,
+        );
+        Ok(vectorized!(ratio(dot(&steps, &steps), dot(&signal, &signal), 0.0)))
     })
 }
 
@@ -157,22 +211,25 @@ pub fn durbin_watson_by_line(
 
 #[inline(always)]
 fn along_line(residuals: &[[f64; LANES]], line: &[Option<usize>]) -> [f64; LANES] {
-    let (mut sums, mut last, mut linked) = (Stepped::default(), None::<&[f64; LANES]>, false);
+    let (mut squares, mut steps) = ([0.0; LANES], [0.0; LANES]);
+    let (mut last, mut linked) = (None::<&[f64; LANES]>, false);
     for place in line {
         let current = place.map(|column| &residuals[column]);
         if let Some(values) = current {
             let before = last.unwrap_or(values);
             linked |= last.is_some();
             for lane in 0..LANES {
-                sums.values[lane] += values[lane] * values[lane];
-                sums.steps[lane] += (values[lane] - before[lane]).powi(2);
+                squares[lane] += values[lane] * values[lane];
+                steps[lane] += (values[lane] - before[lane]).powi(2);
             }
         }
         last = current;
     }
-    std::array::from_fn(|lane| {
-        if linked { ratio(sums.steps[lane], sums.values[lane], 0.0) } else { f64::NAN }
-    })
+    std::array::from_fn(
+        |lane| {
+            if linked { ratio(steps[lane], squares[lane], 0.0) } else { f64::NAN }
+        },
+    )
 }
 
 fn ratio(steps: f64, squares: f64, rounding: f64) -> f64 {
@@ -185,62 +242,4 @@ fn links(adjacent: Option<&[bool]>, columns: usize) -> Result<Vec<f64>> {
     require(fits, "adjacent needs one entry per neighbouring pair of variables")?;
     let linked = |j: usize| j + 1 < columns && adjacent.is_none_or(|adjacent| adjacent[j]);
     Ok((0..columns).map(|j| f64::from(u8::from(linked(j)))).collect())
-}
-
-/// A few values of a signal, with their differences to the next ones.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Stepped {
-    values: [f64; LANES],
-    steps: [f64; LANES],
-}
-
-impl Stepped {
-    fn rows(signals: ArrayView2<f64>, links: &[f64]) -> Vec<Vec<Self>> {
-        // One blank row more, so that data of rank 0 have something to subtract.
-        let mut rows =
-            vec![vec![Self::default(); links.len().div_ceil(LANES)]; signals.nrows() + 1];
-        vectorized!(for (index, row) in rows[..signals.nrows()].iter_mut().enumerate() {
-            Self::fill(row, row_of(signals, index), links);
-        });
-        rows
-    }
-
-    /// `signal` reaches one value past `links`, except at the end of the axis.
-    #[inline(always)]
-    fn fill(out: &mut Vec<Self>, signal: &[f64], links: &[f64]) {
-        out.resize(links.len().div_ceil(LANES), Self::default());
-        for (index, (out, links)) in out.iter_mut().zip(links.chunks(LANES)).enumerate() {
-            let signal = &signal[index * LANES..];
-            if let (Some(signal), Some(links)) =
-                (signal.first_chunk::<{ LANES + 1 }>(), links.first_chunk::<LANES>())
-            {
-                out.values = std::array::from_fn(|j| signal[j]);
-                out.steps = std::array::from_fn(|j| links[j] * (signal[j + 1] - signal[j]));
-            } else {
-                *out = Self::default();
-                for (j, link) in links.iter().enumerate() {
-                    out.values[j] = signal[j];
-                    out.steps[j] = signal.get(j + 1).map_or(0.0, |next| link * (next - signal[j]));
-                }
-            }
-        }
-    }
-}
-
-/// Subtracts a component, and returns the squares of what is left and of its differences.
-#[inline(always)]
-fn deflate(residual: &mut [Stepped], loading: f64, component: &[Stepped]) -> (f64, f64) {
-    let mut sums = Stepped::default();
-    for (residual, component) in residual.iter_mut().zip(component) {
-        let (mut left, component) = (*residual, *component);
-        for lane in 0..LANES {
-            left.values[lane] -= loading * component.values[lane];
-            left.steps[lane] -= loading * component.steps[lane];
-            sums.values[lane] += left.values[lane] * left.values[lane];
-            sums.steps[lane] += left.steps[lane] * left.steps[lane];
-        }
-        *residual = left;
-    }
-    (total(sums.values), total(sums.steps))
 }

@@ -1,4 +1,4 @@
-"""Plain NumPy versions of the mathematics, written for clarity and sharing nothing with the core."""
+"""Plain NumPy versions of the mathematics, sharing nothing with the core."""
 
 import itertools
 

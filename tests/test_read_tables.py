@@ -1,13 +1,12 @@
 """Delimited text and workbooks, as people save them."""
 
+import jadeica
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
-import jadeica
 
 DATA = jadeica.simulate.infrared(9, 200).data
 VALUES, AXIS = DATA.values.round(6), DATA.axis.round(3)

@@ -19,7 +19,6 @@ from ._errors import InputError
 from ._fit import build, choose, model_warnings
 from ._model import Model
 from ._names import CRITERIA
-
 from ._order.results import Order
 from ._result import Columns, Result, by_component, counted, record
 
@@ -199,7 +198,7 @@ def _runs(
 
     def run(function: str, parts: int = 1, **fixed: Any) -> Callable[..., Any]:
         def call(**more: Any) -> Any:
-            rank = len(checked(data, threads)[1].whiten(limit)[2])
+            rank = len(checked(data, threads)[1].components(limit))
             order = max(min(rank, len(data) // parts), 1)
             return getattr(jadeica, function)(data, order, threads=threads, **fixed, **more)
 

@@ -10,13 +10,13 @@ from . import _core
 from ._arguments import one_of, thread_count
 from ._dataset import Dataset
 from ._errors import NotFiniteError
+from ._missing import without_missing
 from ._names import KINDS
 from ._objects import as_dataset
-from ._prepare import without_missing
 
 
 def checked(X: Any, threads: int | None, kind: str | None = None) -> tuple[Dataset, _core.Data]:
-    """A NaN in a plain array is an error. In a `Dataset`, or under a mask, it is a missing value."""
+    """NaN is an error in a plain array, and a missing value in a `Dataset` or under a mask."""
     data = as_dataset(X)
     if kind is not None:
         data = data.changed(kind=one_of("kind", kind, KINDS))

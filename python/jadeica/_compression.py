@@ -37,7 +37,7 @@ class Whitened(Result):
 
 
 def whiten(X: Any, n_components: int | None = None, *, threads: int | None = None) -> Whitened:
-    """Compresses the data by PCA, as every algorithm does first. The default is `supported_order`."""
+    """Compresses by PCA, as every algorithm does first: by default to `supported_order`."""
     values = checked(X, threads)[1]
     if n_components is None:
         n_components = largest_supported(values, _SURVEYED)[0]
@@ -52,7 +52,7 @@ def effective_sample_size(X: Any, *, threads: int | None = None) -> float:
     It is p / Σρ², where ρ is the mean autocorrelation of the whitened data.
     """
     values = balanced(*checked(X, threads))
-    return _core.effective_size(values.whiten(_SURVEYED)[0], values.threads)[0]
+    return _core.effective_size(values.components(_SURVEYED), values.threads)[0]
 
 
 def supported_order(X: Any, *, threads: int | None = None) -> int:
@@ -66,7 +66,7 @@ def supported_order(X: Any, *, threads: int | None = None) -> int:
 
 def largest_supported(values: _core.Data, limit: int) -> tuple[int, float, int]:
     """The supported order, the effective size at that order, and the rank (up to limit + 1)."""
-    components = values.whiten(limit + 1)[0]
+    components = values.components(limit + 1)
     order = min(limit, len(components))
     # The leading components are the smoothest, so a lower order has fewer independent points.
     while True:

@@ -19,7 +19,6 @@ from ._names import KINDS
 from ._recipe import Recipe
 from ._result import Array, counted, listed
 
-
 Values = NDArray[np.floating[Any]]
 
 

@@ -134,7 +134,7 @@ def compression_scan(
     data, values = checked(X, threads, kind)
     teacher, algorithm = balanced(data, values), as_algorithm(algorithm, seed)
     if orders is None:
-        rank = len(teacher.whiten(_core.MAX_JADE_ORDER)[2])
+        rank = len(teacher.components(_core.MAX_JADE_ORDER))
         orders = np.geomspace(min(2, rank), rank, 8).round().astype(int)
     orders = tuple(sorted({whole_number("each order", order) for order in orders}))
     evidence, diagnoses = _reproducible(data, values), []
@@ -187,7 +187,7 @@ def _judge(
     ok = (np.minimum(kurtosis, elsewhere) > chance) & spread
     eligible = np.ones(len(sources), bool)
     if data.kind == "spectra" and 2 * len(sources) <= len(data) and reference is not None:
-        # There were rows enough to reproduce it, and noise that grows with the signal is peaked too.
+        # There were rows enough to reproduce it, and shot noise is peaked too.
         eligible = (roughness < _ROUGH) & (not settled)
     ok = (reproduced > _REPRODUCED) | (ok & eligible)
     undecided = ~ok & eligible & (np.abs(kurtosis) > 4.5 * model.settings["kurtosis_error"])
@@ -217,7 +217,7 @@ def _judge(
 
 
 def _stability(sources: Array, threads: int) -> Array:
-    """Separates each half of the axis afresh, and sees how much of each source its best match is."""
+    """Separates each half of the axis afresh, and finds each source's best match there."""
     order = len(sources)
     algorithm = Jade() if order <= _LARGEST_JADE else FastICA(max_iterations=200)
     found = []

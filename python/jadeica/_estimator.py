@@ -82,7 +82,7 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
 
     def _checked(self, X: Any, **options: Any) -> Array:
         # Validation would drop the mask and read what lies under it.
-        X = X.astype(float).filled(np.nan) if np.ma.isMaskedArray(X) else X
+        X = np.ma.filled(X.astype(float), np.nan) if np.ma.isMaskedArray(X) else X
         # The core names the row and column of a NaN, in a pass that it makes anyway.
         return np.asarray(validate_data(self, X, dtype=_FLOATS, ensure_all_finite=False, **options))
 

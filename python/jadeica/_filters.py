@@ -1,6 +1,6 @@
 """Filters that remove slow correlations, to learn an unmixing on: `fit(X, learn_on=...)`.
 
-The same linear filter on every row leaves the mixing unchanged, and raises the effective sample size.
+The same linear filter on every row keeps the mixing, and raises the effective sample size.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from . import _core
 from ._arguments import whole_number
 from ._checked import checked
 from ._dataset import Dataset
@@ -56,8 +57,8 @@ def ar_whiten(X: Any, order: int = 10, *, threads: int | None = None) -> Array:
     return _filtered(data, values, np.append(-predictor[::-1], 1))
 
 
-def _filtered(data: Dataset, values: Any, taps: Array) -> Array:
-    return _valid(data, values.correlate(taps), len(taps))
+def _filtered(data: Dataset, values: _core.Data, taps: Array) -> Array:
+    return _valid(data, values.correlate(taps, 0), len(taps))
 
 
 def _valid(data: Dataset, filtered: Array, width: int) -> Array:

@@ -167,7 +167,7 @@ def by_variance(fields: Fields, noise: Array, weights: Array | float = 1.0) -> F
 
 
 def _transferred(learned: Fields, values: _core.Data, weights: Array, keep_maps: bool) -> Fields:
-    """Applies an unmixing that was learned on a weighted or filtered copy to the data themselves."""
+    """Applies an unmixing, learned on a weighted or filtered copy, to the data themselves."""
     unmixing = learned["unmixing"] * weights
     del learned["sources"]
     sources = values.unmix(unmixing)

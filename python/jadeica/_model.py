@@ -112,13 +112,11 @@ class Model(Result):
         given = None if is_mne(X) else as_dataset(X)
         if given is not None and self._are_new_spectra(given, threads):
             data, proportions, _, _ = self._projection(given, threads)
-            sources = self.sources
+            sources = self.sources[chosen]
         else:
             data, proportions = self.training_rows(given or X), self.mixing
-            sources = handle(data, threads).unmix(self.unmixing)
-        cleaned = _subtract(
-            data, proportions[:, chosen], sources[chosen], np.zeros(len(data)), threads
-        )
+            sources = handle(data, threads).unmix(self.unmixing[chosen])
+        cleaned = _subtract(data, proportions[:, chosen], sources, np.zeros(len(data)), threads)
         if given is None:
             from ._mne import with_values
 
@@ -157,7 +155,7 @@ class Model(Result):
         return draw(proportions_sheet(self, color_by), ax)
 
     def _projection(self, X: Any, threads: int | None) -> tuple[Dataset, Array, Array, Array]:
-        data = conform(X, self.grid, self.recipe)
+        data = conform(X, self.grid, self.recipe, threads)
         return data, *handle(data, threads).project(self.sources, self.nonnegative)
 
     def training_rows(self, X: Any) -> Dataset:
@@ -181,7 +179,7 @@ class Model(Result):
         if len(data) != len(self.mixing) or self.nonnegative:
             return True
         # Both shapes fit. New spectra lie in the span of the sources; a new recording does not.
-        data, proportions, _, misfit = self._projection(data, threads)
+        data, proportions, _, misfit = self._projection(data.select(slice(8)), threads)
         return bool(np.median(misfit) < np.median(np.abs(proportions).max(axis=1)))
 
 

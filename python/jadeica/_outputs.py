@@ -126,7 +126,7 @@ def summary_of(analysis: Analysis, inputs: list[Path]) -> dict[str, Any]:
 
 
 def _tables(analysis: Analysis, with_evidence: bool) -> dict[str, Columns]:
-    results = {
+    results: dict[str, Any] = {
         "sources": analysis.model,
         "components": analysis.diagnosis,
         "matches": analysis.matches,

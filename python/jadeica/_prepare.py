@@ -5,15 +5,19 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from numpy.polynomial import polynomial
 from numpy.typing import ArrayLike, NDArray
 
+from . import _core
 from ._arguments import whole_number
+from ._checked import checked, handle
 from ._dataset import Dataset
-from ._errors import InputError, NotFiniteError
+from ._errors import InputError
 from ._grid import Grid, same_positions
+from ._missing import keeping
 from ._objects import as_dataset
 from ._recipe import Recipe, unbroken_runs
-from ._result import counted
+from ._result import Array
 
 # The O-H stretch of water, in reciprocal nanometres.
 _WATER_SHIFT = 3400e-7
@@ -29,6 +33,7 @@ def prepare(
     degree: int = 2,
     derivative: int = 0,
     snv: bool = False,
+    threads: int | None = None,
 ) -> Dataset:
     """Preprocesses spectra. A model fitted to the result replays every step on new data.
 
@@ -58,36 +63,46 @@ def prepare(
         if recipe.steps():
             raise InputError("these data are already prepared: give all steps in one call")
         return data
-    data = without_missing(_keep(data, _wanted(data.grid, recipe)))
+    if recipe.ranges or recipe.rayleigh or recipe.raman:
+        data = keeping(data, _wanted(data.grid, recipe))
+    data, values = checked(data, threads)
     if recipe.smooth or recipe.derivative:
-        data = _keep(data, _long_enough(data.grid, recipe))
-    return data.changed(values=recipe.apply(data.values, data.grid), recipe=recipe)
+        data = keeping(data, _long_enough(data.grid, recipe))
+    return _transformed(data, values, recipe)
 
 
-def without_missing(data: Dataset) -> Dataset:
-    """Leaves out the variables that are NaN in any sample, and says so."""
-    missing = np.isnan(data.values.min(axis=0))
-    _refuse_infinity(data, ~missing)
-    if not missing.any():
-        return data
-    holes = np.isnan(data.values[:, missing])
-    row, column = np.unravel_index(holes.argmax(), holes.shape)
-    worst = int(holes.sum(axis=1).argmax())
-    # Holes that all samples share are a mask. One sample's own holes must not cost the others much.
-    if np.count_nonzero(~holes.all(axis=0)) > 0.5 * np.count_nonzero(~missing) + 0.5 * len(holes.T):
-        raise NotFiniteError(
-            f"{missing.sum()} of {len(missing)} variables are missing (NaN) in some samples, "
-            f"{holes[worst].sum()} of them in {data.names[worst]!r} (row {worst}): "
-            "leave the incomplete samples out, or fill the gaps"
+def _transformed(data: Dataset, values: _core.Data, recipe: Recipe) -> Dataset:
+    """Filters and scales each row, by itself. `values` are those of `data`."""
+    if recipe.smooth:
+        runs = unbroken_runs(data.grid)
+        whole = data.grid.kept is None
+        pieces = (data.changed(values=data.values[:, run]) for run in runs)
+        parts = [
+            _savitzky_golay(part, values if whole else handle(part, values.threads), recipe)
+            for part in pieces
+        ]
+        data = data.changed(values=parts[0] if len(parts) == 1 else np.hstack(parts))
+    if recipe.snv:
+        data = data.changed(
+            values=(handle(data, values.threads) if recipe.smooth else values).standardise()
         )
-    first = data.grid.where(int(np.flatnonzero(missing)[column]))
-    return _keep(data, ~missing).changed(
-        note=f"Left out {counted(int(missing.sum()), 'variable')} with missing values (NaN), "
-        f"first in sample {data.names[row]} (row {row}) at {first}."
-    )
+    return data.changed(recipe=recipe)
 
 
-def conform(X: Any, grid: Grid, recipe: Recipe) -> Dataset:
+def _savitzky_golay(data: Dataset, values: _core.Data, recipe: Recipe) -> Array:
+    """Near the ends, the first and the last window's polynomial is used."""
+    ticks, width, half = data.grid.ticks(), recipe.smooth, recipe.smooth // 2
+    places, step = np.linspace(-1, 1, width), (ticks[-1] - ticks[0]) / (len(ticks) - 1)
+    coefficients = np.linalg.pinv(polynomial.polyvander(places, recipe.degree))
+    slopes = polynomial.polyder(coefficients, recipe.derivative, 1 / (half * step))
+    weights = np.asarray(polynomial.polyval(places, slopes), float)
+    filtered = values.correlate(weights[:, half], half)
+    filtered[:, :half] = np.einsum("ij,jk->ik", data.values[:, :width], weights[:, :half])
+    filtered[:, -half:] = np.einsum("ij,jk->ik", data.values[:, -width:], weights[:, -half:])
+    return filtered
+
+
+def conform(X: Any, grid: Grid, recipe: Recipe, threads: int | None = None) -> Dataset:
     """New data over a model's variables, preprocessed as its training data were."""
     data = as_dataset(X)
     theirs = data.grid
@@ -98,7 +113,7 @@ def conform(X: Any, grid: Grid, recipe: Recipe) -> Dataset:
         return data
     values = data.values
     if theirs.size == grid.size:
-        flips = [axis + 1 for axis in _reversed_axes(theirs, grid)]
+        flips = tuple(axis + 1 for axis in _reversed_axes(theirs, grid))
         if flips:
             values = np.flip(values.reshape(-1, *grid.shape), flips).reshape(values.shape)
         if grid.kept is not None:
@@ -110,8 +125,8 @@ def conform(X: Any, grid: Grid, recipe: Recipe) -> Dataset:
         )
     data = data.changed(values=values, grid=grid)
     if recipe.changes_values:
-        _refuse_infinity(data, np.ones(values.shape[1], bool))
-    return data.changed(values=recipe.apply(values, grid), recipe=recipe)
+        return _transformed(data, handle(data, threads), recipe)
+    return data.changed(recipe=recipe)
 
 
 def _reversed_axes(theirs: Grid, ours: Grid) -> list[int]:
@@ -133,27 +148,6 @@ def _reversed_axes(theirs: Grid, ours: Grid) -> list[int]:
     return flips
 
 
-def _refuse_infinity(data: Dataset, columns: NDArray[np.bool_]) -> None:
-    extremes = np.stack([data.values.min(axis=0), data.values.max(axis=0)])
-    for column in np.flatnonzero(columns & ~np.isfinite(extremes).all(axis=0))[:1]:
-        row = int(np.isfinite(data.values[:, column]).argmin())
-        raise NotFiniteError(
-            f"sample {data.names[row]} (row {row}) is {data.values[row, column]} at "
-            f"{data.grid.where(int(column))}: correct the value, or leave the sample out"
-        )
-
-
-def _keep(data: Dataset, wanted: NDArray[np.bool_]) -> Dataset:
-    if wanted.all():
-        return data
-    if wanted.sum() < 2:
-        raise InputError(
-            f"fewer than two variables are left ({data.summary()}): "
-            "check the ranges, masks and missing values"
-        )
-    return data.changed(values=data.values.compress(wanted, axis=1), grid=data.grid.keeping(wanted))
-
-
 def _pairs(ranges: Any) -> tuple[tuple[float, float], ...]:
     try:
         pairs = np.sort(np.asarray(ranges, float).reshape(-1, 2))
@@ -165,7 +159,7 @@ def _pairs(ranges: Any) -> tuple[tuple[float, float], ...]:
 def _wanted(grid: Grid, recipe: Recipe) -> NDArray[np.bool_]:
     coordinates = grid.coordinates()
     inside = [(low <= coordinates[0]) & (coordinates[0] <= high) for low, high in recipe.ranges]
-    wanted: NDArray[np.bool_] = np.any(inside or [np.ones(len(coordinates[0]))], axis=0)
+    wanted: NDArray[np.bool_] = np.any(inside or [np.ones(len(coordinates[0]), bool)], axis=0)
     if not (recipe.rayleigh >= 0 and recipe.raman >= 0):
         raise InputError("rayleigh and raman are half-widths in nm, and cannot be negative")
     if recipe.rayleigh or recipe.raman:
@@ -184,7 +178,7 @@ def _long_enough(grid: Grid, recipe: Recipe) -> NDArray[np.bool_]:
     if len(grid.shape) > 1:
         raise InputError("Savitzky-Golay filters need spectra with one axis, not EEMs")
     lengths = np.array([run.stop - run.start for run in unbroken_runs(grid)])
-    if recipe.smooth % 2 == 0 or not recipe.degree < recipe.smooth <= lengths.max():
+    if recipe.smooth % 2 == 0 or not max(recipe.degree, 1) < recipe.smooth <= lengths.max():
         raise InputError(
             f"smooth must be an odd number of points from {recipe.degree + 1} to {lengths.max()}, "
             f"not {recipe.smooth}; a derivative needs it too"

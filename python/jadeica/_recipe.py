@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ._grid import Grid
 
@@ -41,29 +39,6 @@ class Recipe:
             "standard normal variate (SNV) scaling": self.snv,
         }
         return [step for step, used in steps.items() if used]
-
-    def apply(self, values: NDArray[Any], grid: Grid) -> NDArray[Any]:
-        """Transforms rows that hold the grid's variables in use. Each row stands alone."""
-        if self.smooth:
-            from scipy.signal import savgol_filter
-
-            ticks = grid.ticks()
-            step = (ticks[-1] - ticks[0]) / (len(ticks) - 1)
-            filtered = np.empty(values.shape)
-            for run in unbroken_runs(grid):
-                part = np.asarray(values[:, run], float)
-                filtered[:, run] = savgol_filter(
-                    part, self.smooth, self.degree, self.derivative, step
-                )
-            values = filtered
-        if self.snv:
-            values = values - values.mean(axis=1, keepdims=True, dtype=float)
-            # Through the largest value first, so that squares stay in range. Blanks stay blank.
-            peaks = np.maximum(values.max(axis=1), -values.min(axis=1))
-            values /= np.where(peaks > 0, peaks, 1)[:, None]
-            deviations = np.sqrt(np.vecdot(values, values) / (values.shape[1] - 1))
-            values /= np.where(deviations > 0, deviations, 1)[:, None]
-        return values
 
 
 def unbroken_runs(grid: Grid) -> list[slice]:

@@ -11,6 +11,9 @@ from ._dataset import Dataset
 from ._errors import InputError
 from ._result import Array, Indices
 
+# Each fold keeps a Gram matrix over the variables.
+_FOLDS, _WIDEST_FOLD = 16, 1500
+
 
 def group_numbers(data: Dataset, groups: Any) -> Indices:
     """The group of each row, counted from 0 in order of appearance. Blanks stand alone."""
@@ -35,6 +38,22 @@ def with_duplicates_joined(groups: Indices, fingerprints: Array) -> Indices:
             labels = lowest[link]
         if np.array_equal(labels, before):
             return np.unique(labels, return_inverse=True)[1]
+
+
+def folded(
+    groups: Indices, columns: int, random: np.random.Generator
+) -> tuple[Indices, list[Indices]]:
+    """Deals very many rows into a few folds, to be split in their place."""
+    if (
+        len(groups) > 2 * _FOLDS * columns
+        and groups.max() > 100 * _FOLDS
+        and columns <= _WIDEST_FOLD
+    ):
+        fold = random.permutation(groups.max() + 1)[groups] % _FOLDS
+        folds = [np.flatnonzero(fold == index) for index in range(_FOLDS)]
+        if min(map(len, folds)) > columns:
+            return fold, folds
+    return groups, []
 
 
 def random_halves(groups: Indices, random: np.random.Generator) -> list[Indices]:

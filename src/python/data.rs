@@ -294,9 +294,14 @@ impl Data {
         Ok(self.run(py, |mixtures, context| crate::kmo(mixtures, order, context))?.into_pyarray(py))
     }
 
-    fn correlate<'py>(&self, py: Python<'py>, taps: Vec<f64>) -> PyResult<Matrix<'py>> {
+    fn correlate<'py>(
+        &self,
+        py: Python<'py>,
+        taps: Vec<f64>,
+        margin: usize,
+    ) -> PyResult<Matrix<'py>> {
         Ok(self
-            .run(py, |mixtures, context| crate::correlate(mixtures, &taps, context))?
+            .run(py, |mixtures, context| crate::correlate(mixtures, &taps, margin, context))?
             .into_pyarray(py))
     }
 
@@ -310,6 +315,26 @@ impl Data {
         Ok(self
             .run(py, |mixtures, context| crate::autocorrelations(mixtures, most, context))?
             .into_pyarray(py))
+    }
+
+    fn standardise<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
+        Ok(self.run(py, crate::standardise)?.into_pyarray(py))
+    }
+
+    /// The components of `whiten` alone, which for tall data saves passes over them.
+    fn components<'py>(&self, py: Python<'py>, order: usize) -> PyResult<Matrix<'py>> {
+        let found = self
+            .run(py, |mixtures, context| Whitening::components_up_to(mixtures, order, context))?;
+        if found.is_empty() {
+            Err(crate::Error::Constant.into())
+        } else {
+            Ok(found.into_pyarray(py))
+        }
+    }
+
+    fn keep_folds(&self, py: Python, folds: Vec<Rows>) -> PyResult<()> {
+        let folds: Vec<_> = folds.iter().map(indices).collect();
+        self.run(py, |mixtures, context| mixtures.keep_folds(&folds, context))
     }
 
     fn fingerprints<'py>(&self, py: Python<'py>) -> PyResult<Vector<'py>> {

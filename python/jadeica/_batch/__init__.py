@@ -8,7 +8,7 @@ import itertools
 import os
 import pickle
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +34,7 @@ def batch(
     inputs: str | os.PathLike[str] | Iterable[Any] | Mapping[str, Any],
     output: str | os.PathLike[str] | None = None,
     *,
-    figures: str | None = None,
+    figures: str | bool | None = None,
     report: bool = False,
     read_options: Mapping[str, Any] | None = None,
     prepare_options: Mapping[str, Any] | None = None,
@@ -59,13 +59,14 @@ def batch(
         options: arguments of `analyze`.
     """
     folder = None if output is None else Path(output).absolute()
-    figures = (
+    formats = (
         one_of("figures", "png" if figures is True else figures, FIGURE_FORMATS)
         if figures
         else None
     )
     settings = [dict(read_options or {}), dict(prepare_options or {}), options]
-    for function, arguments in zip((read, prepare, analyze), settings, strict=True):
+    steps: list[Callable[..., Any]] = [read, prepare, analyze]
+    for function, arguments in zip(steps, settings, strict=True):
         try:
             inspect.signature(function).bind(None, **arguments)
         except TypeError as error:
@@ -75,9 +76,9 @@ def batch(
         read_options=settings[0],
         prepare_options=settings[1],
         analyze_options=options,
-        figures=figures,
+        figures=formats,
         report=report,
-        signature=_signature([settings, figures, report, _core.VERSION]),
+        signature=_signature([settings, formats, report, _core.VERSION]),
         threads=thread_count(threads),
     )
     jobs, count = jobs_of(inputs, folder)

@@ -26,13 +26,13 @@ def jobs_of(inputs: Any, output: Path | None) -> tuple[Iterator[Job], int | None
 
 
 def data_sets_in(path: Path, output: Path | None) -> list[Path]:
-    """A folder's readable files and its subfolders; the paths in a list file; or the file itself."""
+    """A folder's readable files and subfolders; the paths in a list file; or the file itself."""
     if path.is_file() and path.suffix.lower() in (".txt", ".lst", ".list", ""):
         with path.open(encoding="utf-8-sig", errors="replace") as file:
             first = next((line.strip() for line in file if line.strip()[:1] not in ("", "#")), "")
-        if first and is_readable(Path(first)) and not re.match(r"[-+\d.]+([\s,;]|$)", first):
-            if len(first) < 1000 and not first.rpartition(".")[2].isdecimal():
-                return paths_listed_in(path)
+        # A table starts with numbers or headings, and a list with the name of something.
+        if first and any(os.path.lexists(base / first) for base in (path.parent, Path())):
+            return paths_listed_in(path)
     if not path.is_dir():
         return [path]
     results = output.resolve() if output else None

@@ -94,7 +94,7 @@ class Plan:
                     return summary, None
         data = read(job.source, threads=self.threads, **self.read_options) if files else job.source
         if self.prepare_options:
-            data = prepare(data, **self.prepare_options)
+            data = prepare(data, threads=self.threads, **self.prepare_options)
         analysis = analyze(data, threads=self.threads, **self.analyze_options)
         if self.output is None:
             return summary_of(analysis, files), analysis.model

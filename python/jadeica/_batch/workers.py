@@ -21,6 +21,7 @@ def outcomes(
     plan: Plan, jobs: Iterator[Job], count: int | None, scheduler: Any
 ) -> Iterator[Outcome]:
     """The outcome of each job, in order. `plan.threads` is the budget for all workers together."""
+    options: dict[str, Any]
     with ExitStack() as stack:
         if scheduler is not None:
             client = import_extra("distributed", "dask").Client

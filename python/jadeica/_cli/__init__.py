@@ -49,7 +49,7 @@ def analyze(
     with progress_bar() as progress:
         data, files = _read(inputs, output, threads, values)
         if steps := PREPARE.given(values):
-            data = jadeica.prepare(data, **steps)
+            data = jadeica.prepare(data, threads=threads, **steps)
         options = _with_files_read(ANALYZE.given(values))
         analysis = jadeica.analyze(data, threads=threads, progress=progress, **options)
         progress("Writing", 2, 3)
@@ -72,9 +72,8 @@ def demo(context: click.Context, output: Path) -> None:
     write_atomically(
         path, table_bytes(data.grid.columns() | dict(zip(data.names, data.values, strict=True)))
     )
-    say(
-        f"Simulated 100 mixtures of five infrared spectra.\n$ jadeica analyze {path} -o {output} --nonnegative"
-    )
+    say("Simulated 100 mixtures of five infrared spectra.")
+    say(f"$ jadeica analyze {path} -o {output} --nonnegative")
     context.invoke(analyze, inputs=(path,), output=output, nonnegative=True)
 
 
@@ -158,9 +157,8 @@ def batch(
         )
     failed = [outcome for outcome in outcomes if outcome.error]
     for outcome in failed[:_FAILURES_SHOWN]:
-        say(
-            f"Failed: {outcome.input}: {outcome.error.removeprefix(f'{Path(outcome.input).absolute()}: ')}"
-        )
+        reason = outcome.error.removeprefix(f"{Path(outcome.input).absolute()}: ")
+        say(f"Failed: {outcome.input}: {reason}")
     say(f"{len(outcomes) - len(failed)} of {len(outcomes)} data sets done. Results: {output}")
     raise click.exceptions.Exit(1 if failed else 0)
 

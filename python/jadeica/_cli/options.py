@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +9,11 @@ import click
 
 from .._names import ALGORITHMS, CRITERIA, KINDS, ORIENTATIONS
 
-
 PATH = click.Path(path_type=Path, readable=False)
 COUNT = click.IntRange(1)
 
 
-def choice(values: tuple[str, ...]) -> click.ParamType:
+def choice(values: tuple[str, ...]) -> click.Choice[str]:
     return click.Choice(values, case_sensitive=False)
 
 

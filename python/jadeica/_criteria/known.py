@@ -59,7 +59,8 @@ def correlation_with(
     known = np.isfinite(targets).all(axis=0)
     if known.sum() < 3:
         raise InputError("y or spectrum needs at least three values that are numbers")
-    algorithm, found = as_algorithm(algorithm, seed), []
+    algorithm = as_algorithm(algorithm, seed)
+    found: list[Array] = []
     for count in range(order, 0, -1):
         model = values.decompose(count, algorithm)
         own = model["mixing"].T if spectrum is None else model["sources"]

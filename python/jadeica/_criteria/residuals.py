@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-
 from .._arguments import whole_number
 from .._checked import checked
 from .._dataset import Dataset

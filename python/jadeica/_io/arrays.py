@@ -109,7 +109,7 @@ def _from_arrays(arrays: dict[str, Any], options: Options) -> Dataset:
         (by_row.pop(k) for k in _NAME_KEYS if k in by_row and by_row[k].dtype.kind == "U"), None
     )
     titles = arrays.get("y_names", ())
-    if np.shape(arrays.get("y")) == (rows, len(titles)):
+    if "y" in arrays and arrays["y"].shape == (rows, len(titles)):
         by_row.update(zip(titles, arrays["y"].T, strict=True))
     recording = "sfreq" in arrays
     return Dataset(

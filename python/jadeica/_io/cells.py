@@ -25,13 +25,15 @@ class Cells:
     def __init__(
         self, numbers: Array, texts: list[tuple[int, int, str]], lines: list[tuple[int, int]]
     ) -> None:
-        self.numbers, self.is_number = numbers, ~np.isnan(numbers)
+        # NaN is the one value that differs from itself.
+        self.numbers, self.is_number = numbers, numbers == numbers
         self.lines, self.widths = np.array(lines, int).reshape(-1, 2).T
         self.texts = {(row, column): text for row, column, text in texts}
         self.is_word = np.zeros(numbers.shape, bool)
         words = [place for place, text in self.texts.items() if text.casefold() not in _MISSING]
         places = tuple(np.array(words, int).reshape(-1, 2).T)
         self.is_word[places] = ~self.is_number[places]
+        self._words_by_row = np.bincount(places[0][self.is_word[places]], minlength=len(numbers))
 
     def text(self, row: int, column: int) -> str:
         if (row, column) in self.texts:
@@ -48,8 +50,9 @@ class Cells:
             return np.array(self.texts_at(rows, columns))
         return np.asarray(self.numbers[rows, columns])
 
-    def complaint(self, row: Any, column: Any, remedy: str) -> InputError:
-        content = self.text(int(row), int(column))
+    def complaint(self, place: tuple[Any, ...], remedy: str) -> InputError:
+        row, column = map(int, place)
+        content = self.text(row, column)
         return InputError(
             f"line {self.lines[row]}, column {column + 1} "
             f"{f'holds {content!r}' if content else 'is empty'} {remedy}"
@@ -57,8 +60,8 @@ class Cells:
 
     def table(self) -> tuple[Indices, Indices, str]:
         """The rows and columns of the table, headings included, and a note if a row was cut."""
-        numeric = np.count_nonzero(self.is_number, axis=1)
-        counts = numeric + np.count_nonzero(self.is_word, axis=1)
+        numeric = np.bitwise_count(np.packbits(self.is_number, axis=1)).sum(axis=1, dtype=np.intp)
+        counts = numeric + self._words_by_row
         # Weighted by their numbers, the rows of data outvote any length of title.
         ranking = np.argsort(counts)
         votes = np.cumsum(numeric[ranking])
@@ -85,14 +88,15 @@ class Cells:
         rows = rows[(top <= rows) & (rows <= bottom)]
         self._mend_heading(rows[0], int(np.median(self.widths[body])))
         self._require_whole(rows[rows >= body[0]])
-        filled = (self.is_number | self.is_word)[rows].any(axis=0)
+        filled = self.is_number[rows].any(axis=0)
+        filled[~filled] = self.is_word[:, ~filled][rows].any(axis=0)
         return rows, np.flatnonzero(filled), note
 
     def _comments(self, counts: Indices, width: int) -> NDArray[np.bool_]:
         """Lines that start with a comment mark, unless they are rows of a wide table: "#1"."""
         comments = np.zeros(len(counts), bool)
         for row in np.flatnonzero(self.is_word[:, 0] & ((counts != width) | (width <= _NARROW))):
-            comments[row] = bool(_COMMENT.match(self.texts[row, 0]))
+            comments[row] = bool(_COMMENT.match(self.text(int(row), 0)))
         return comments
 
     def _top(self, rows: Indices, counts: Indices, width: int) -> int:

@@ -24,7 +24,8 @@ def natural_key(path: Path) -> tuple[list[str | int], str]:
 
 def data_files(paths: list[Path], readable: Callable[[Path], bool]) -> tuple[list[Path], str]:
     """Files stay in the order given. A folder gives its readable files, in natural order."""
-    files, skipped = [], []
+    files: list[Path] = []
+    skipped: list[Path] = []
     for path in paths:
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")

@@ -28,13 +28,14 @@ def interpret(cells: Cells, options: Options) -> Dataset:
     data = (
         _spectra(by_rows, top, side) if orientation == "rows" else _spectra(by_columns, side, top)
     )
-    how = f"Read as spectra in {orientation}, with {'no' if data.grid.axes[0] is None else 'an'} axis."
+    axis = "no" if data.grid.axes[0] is None else "an"
+    how = f"Read as spectra in {orientation}, with {axis} axis."
     return data.changed(notes=(how, *data.notes), note=note)
 
 
 def _orientation(view: View, top: Axis | None, side: Axis | None, one_of_many: bool) -> str:
     """Labels decide first, then axes, then shape and smoothness."""
-    height, width = view.numbers.shape
+    height, width = map(int, view.numbers.shape)
     corner = view.texts(min(top.line if top else view.headings - 1, height - 1), 0)[0]
     across, down = (axis is not None and not axis.merely_counts for axis in (top, side))
     names_down = view.is_word[view.headings + 1 :, 0]
@@ -88,7 +89,7 @@ def _spectra(view: View, axis: Axis | None, other: Axis | None) -> Dataset:
     if axis:
         for column in others[(variables[0] < others) & (others < variables[-1])]:
             raise view.cells.complaint(
-                *view.place(axis.line, column), "inside the axis: give its position"
+                view.place(axis.line, column), "inside the axis: give its position"
             )
         # Some programs write the axis again before every spectrum.
         ends = variables[[0, len(variables) // 2, -1]]
@@ -97,7 +98,7 @@ def _spectra(view: View, axis: Axis | None, other: Axis | None) -> Dataset:
     if words.any():
         row, column = np.argwhere(words)[0]
         remedy = "among the numbers: correct it, or empty the cell to mark it as missing"
-        raise view.cells.complaint(*view.place(samples[row], variables[column]), remedy)
+        raise view.cells.complaint(view.place(samples[row], variables[column]), remedy)
 
     titles = view.texts(first - 1, others) if first else [""] * len(others)
     names, label = None, axis.unit if axis else ""

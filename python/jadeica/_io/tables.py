@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import _core
 from .._arguments import thread_count
@@ -22,12 +23,12 @@ from .layout import interpret
 from .options import Options, option
 
 _SEPARATORS = "\t;|, "
-_SAMPLE_BYTES = 1 << 17
+_SAMPLE_BYTES = 1 << 16
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
 def read_text(path: Path, options: Options) -> Dataset:
-    content = path.read_bytes()
+    content = np.fromfile(path, np.uint8)
     separator, decimal = _dialect(content, options)
     threads = thread_count(options.threads, len(content) // 32)
     cells = Cells(
@@ -41,12 +42,12 @@ def read_text(path: Path, options: Options) -> Dataset:
     return data
 
 
-def _dialect(content: bytes, options: Options) -> tuple[str, str]:
+def _dialect(content: NDArray[np.uint8], options: Options) -> tuple[str, str]:
     """The separator and decimal mark under which the most of the text is numbers."""
     size = _SAMPLE_BYTES
-    while size < len(content) and content.count(b"\n", 0, size) + content.count(b"\r", 0, size) < 6:
+    while size < len(content) and np.isin(content[:size], list(b"\r\n")).sum() < 6:
         size *= 4
-    text = _core.decode(content[:size], options.encoding)
+    text = _core.decode(content[:size].tobytes(), options.encoding)
     separators = options.separator or [mark for mark in _SEPARATORS if mark in text] or ","
     decimals = options.decimal or (".," if "," in text else ".")
     dialects = [(separator, decimal) for separator in separators for decimal in decimals]
@@ -64,7 +65,9 @@ def _dialect(content: bytes, options: Options) -> tuple[str, str]:
 
 
 def _parsed(sample: bytes, separator: str, decimal: str) -> tuple[Array, list[Any], list[Any]]:
-    return _core.parse_table(sample, "utf-8", ord(separator), ord(decimal), 1)
+    return _core.parse_table(
+        np.frombuffer(sample, np.uint8), "utf-8", ord(separator), ord(decimal), 1
+    )
 
 
 def _score(sample: bytes, separator: str, decimal: str) -> float:

@@ -50,7 +50,7 @@ class View:
 
     def place(self, row: Any, column: Any) -> tuple[Any, ...]:
         """The same cells as the file has them."""
-        return (self._indices[0][row], self._indices[1][column])[self._turn]
+        return tuple([self._indices[0][row], self._indices[1][column]][self._turn])
 
     def texts(self, row: Any, column: Any) -> list[str]:
         return self.cells.texts_at(*self.place(row, column))

@@ -66,7 +66,7 @@ def select_for_recording(
 def _maps_in(stretch: Dataset, maps: Array, algorithm: Algorithm, whole: _core.Data) -> Array:
     """The stretch's own version of each map, or zeros where its rank leaves none."""
     handle = new_handle(stretch, whole.threads, row_weights=whole.row_weights)
-    order = len(handle.whiten(len(maps))[2])
+    order = len(handle.components(len(maps)))
     own = np.zeros_like(maps)
     own[:order] = handle.decompose(order, algorithm)["mixing"].T
     return paired(maps, own, centred=False)

@@ -48,10 +48,15 @@ class Screening:
         other._reopen()
         return other
 
-    def run(self, splits: list[list[Indices]], limit: int, ceiling: int) -> int:
+    def run(
+        self, splits: list[list[Indices]], folds: list[Indices], limit: int, ceiling: int
+    ) -> int:
         """Screens until nothing more is found. Returns the limit at which that was so."""
         limit, turns, rounds = min(limit, ceiling), itertools.cycle(splits), 0
         while True:
+            if folds:
+                self.handle.keep_folds(folds)
+
             found, noise, cross = self.handle.screen(next(turns), limit)
             self.variable_noise, self.unpredicted, self.row_noise = noise
             found = [cell for cell in found if self._stands_alone(*cell)]
@@ -75,7 +80,7 @@ class Screening:
         )
 
     def _stands_alone(self, row: int, column: int, expected: float) -> bool:
-        """Not beside an earlier find, nor on a ridge of scatter, which is narrow on one axis only."""
+        """Not beside an earlier find, nor on a ridge of scatter, narrow on one axis only."""
         grid, values = self.data.grid, self.data.values[row]
         if any((row, column + step) in self.wild for step in (-2, 2)):
             return False

@@ -13,7 +13,7 @@ from .._criteria.residuals import read_residuals
 from .._dataset import Dataset
 from .._errors import NoOrderError
 from .._result import Indices, counted, listed
-from .._splitting import group_numbers, random_halves, with_duplicates_joined
+from .._splitting import folded, group_numbers, random_halves, with_duplicates_joined
 from .results import SpectraOrder
 from .screening import Screening
 from .spikes import suspect_variables
@@ -38,10 +38,11 @@ class _Search:
         seed: int,
     ) -> None:
         data, random = screening.data, np.random.default_rng(seed)
+        groups, folds = folded(groups, data.shape[1], random)
         splits = [random_halves(groups, random) for _ in range(_SPLITS)]
         half, columns = min(len(rows) for split in splits for rows in split), data.shape[1]
         ceiling = min(limit or min(_LAST_LIMIT, columns // 2), half, columns - 1)
-        limit = screening.run(splits, limit or _FIRST_LIMIT, ceiling)
+        limit = screening.run(splits, folds, limit or _FIRST_LIMIT, ceiling)
 
         handle = screening.handle
         durbin_watson, sizes, components = handle.residual_profile(limit, data.grid.adjacent())
@@ -74,7 +75,7 @@ def select_for_spectra(
     progress("Comparing halves of the samples", 0, 2)
     numbers = with_duplicates_joined(group_numbers(data, groups), handle.fingerprints())
     if numbers.max() + 1 < FEWEST_SAMPLES:
-        handle.whiten(1)  # Constant data have a message of their own.
+        handle.components(1)  # Constant data have a message of their own.
         raise NoOrderError(
             f"too few samples to split: {numbers.max() + 1} independent ones, and choosing the "
             f"number of components needs {FEWEST_SAMPLES}. Give the number yourself, as "

@@ -99,7 +99,7 @@ class Votes:
             )
         elif higher:
             sentences.append(
-                f"Order {higher[0]} reproduces in part (agreement {self.median[higher[0] - 1]:.2f}), "
+                f"Order {higher[0]} reproduces in part ({self.median[higher[0] - 1]:.2f}), "
                 "so there may be more sources than these data can separate."
             )
         elif hidden:

@@ -77,12 +77,12 @@ def draw(sheet: Sheet, ax: Axes | None) -> Axes:
         return ax
     from matplotlib import pyplot
 
-    return _paint(sheet, pyplot.figure(layout="none"))
+    return _paint(sheet, pyplot.figure())
 
 
 def render(sheet: Sheet, formats: Sequence[str]) -> dict[str, bytes]:
     """The figure as a file of each format."""
-    figure, files = Figure(layout="none"), {}
+    figure, files = Figure(), {}
     _paint(sheet, figure)
     # Without dates, the same figure gives the same bytes.
     options: dict[str, Any] = {
@@ -102,6 +102,7 @@ def render(sheet: Sheet, formats: Sequence[str]) -> dict[str, bytes]:
 
 def _paint(sheet: Sheet, figure: Figure) -> Axes:
     painters, size = sheet
+    figure.set_layout_engine("none")
     axes = panels(figure, *tiling(len(painters)), size)
     for painter, ax in zip(painters, axes, strict=False):
         painter(ax)

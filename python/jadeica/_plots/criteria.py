@@ -27,9 +27,9 @@ from .style import (
 if TYPE_CHECKING:
     from .._compression import Whitened
     from .._criteria.blocks import Blocks
+    from .._criteria.eem import DurbinWatsonMaps
     from .._criteria.known import Correlation
     from .._criteria.residuals import SSR, DurbinWatson
-    from .._criteria.eem import DurbinWatsonMaps
     from .._criteria.sonic import Sonic
     from .._criteria.westad import Westad
     from .._refine import Matches

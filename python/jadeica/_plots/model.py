@@ -74,7 +74,7 @@ def sources(model: Model, ax: Axes, labels: Sequence[str] = ()) -> None:
         places, values = thinned(positions, grid.fold(source).ravel())
         ax.plot(places, lane(values, index), color=colour, linewidth=0.9)
     label_lanes(ax, names)
-    ax.set_xlim(positions[grid.indices()[[0, -1]]])
+    ax.set_xlim(*positions[grid.indices()[[0, -1]]])
     finish(
         ax,
         label,
@@ -140,7 +140,9 @@ def _coloured(ax: Axes, places: Any, heights: Any, area: float, values: Any) -> 
     for index, name in enumerate(classes[:35]):
         own = values == name if index < 34 else values >= name
         colour, marker = PALETTE[index % len(PALETTE)], "os^Dv"[index % 5]
-        handles.append(ax.scatter(places[own], heights[own], area, colour, marker, linewidths=0))
+        handles.append(
+            ax.scatter(places[own], heights[own], area, colour, marker=marker, linewidths=0)
+        )
     texts = [" " + plain(name, 9) for name in classes[:34]] + ["others"] * (len(classes) > 34)
     ax.legend(
         handles,

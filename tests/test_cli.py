@@ -1,0 +1,162 @@
+"""The commands, from file to folder of results."""
+
+import errno
+import json
+import re
+from pathlib import Path
+
+import jadeica
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from jadeica._cli import main
+from numpy.testing import assert_allclose, assert_array_equal
+
+QUICK = ["--figures", "none", "--no-report"]
+
+
+def run(*arguments, code=0):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result.output
+
+
+def summary(folder):
+    return json.loads(Path(folder, "summary.json").read_text())
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+@pytest.fixture(autouse=True)
+def spectra(tmp_path, monkeypatch, simulation):
+    monkeypatch.chdir(tmp_path)
+    names = ["<b>x</b>", "=1+1", "$a_$", *simulation.data.names[3:30]]
+    frame = pd.DataFrame(simulation.data.values[:30], names, simulation.data.axis)
+    frame.insert(0, "@fat", simulation.mixing[:30, 0])
+    frame.to_csv("spectra.csv")
+    return frame
+
+
+def test_demo():
+    assert "5 components (clear)" in run("demo")
+    assert set(contents("jadeica-demo")) == {
+        *summary("jadeica-demo")["files"],
+        "summary.json",
+        "simulated-spectra.csv",
+    }
+
+
+def test_analyze_writes_everything_and_names_stay_text(spectra):
+    output = run(
+        "analyze",
+        "spectra.csv",
+        "-o",
+        "out",
+        "--figures",
+        "svg",
+        "--criterion",
+        "all",
+        "--y",
+        "@fat",
+        "--color-by",
+        "@fat",
+    )
+    assert "30 samples x 800 variables" in output and "Not run" not in output
+    assert summary("out")["n_components"] == 5 and summary("out")["criteria"]["kmo"] == 5
+    model = jadeica.load("out/model.jadeica")
+    sources = pd.read_csv("out/sources.csv", index_col=0, float_precision="round_trip")
+    assert_array_equal(sources.T, model.sources)
+    assert_allclose(sources.index, model.axis)
+    proportions = pd.read_csv("out/proportions.csv", index_col=0)
+    assert (
+        list(proportions.index[:3]) == ["<b>x</b>", "'=1+1", "$a_$"]
+        and proportions.columns[0] == "'@fat"
+    )
+    page = Path("out/report.html").read_text("utf-8")
+    assert (
+        "&lt;b&gt;x" in page and "<b>" not in page and not re.search(r'(src|href)="(?!data:)', page)
+    )
+    assert "$a_$" in Path("out/proportions.svg").read_text("utf-8")
+
+    run("analyze", "spectra.csv", "-o", "out", "-k", 3, "--figures", "pdf", "--no-report")
+    assert summary("out")["status"] == "given"
+    assert set(contents("out")) == {*summary("out")["files"], "summary.json"}
+    assert contents("out")["sources.pdf"].startswith(b"%PDF")
+
+
+def test_known_spectra_and_proportions(simulation):
+    pd.DataFrame(simulation.sources, list("abcde"), simulation.data.axis).to_csv("pure.csv")
+    np.savetxt("true.csv", simulation.mixing[:30], delimiter=",")
+    output = run(
+        "analyze",
+        "spectra.csv",
+        "-o",
+        "out",
+        "--nonnegative",
+        "--references",
+        "pure.csv",
+        "--true-mixing",
+        "true.csv",
+    )
+    assert "Amari index" in output
+    assert sorted(pd.read_csv("out/matches.csv")["best match"]) == list("abcde")
+
+
+def test_apply(spectra):
+    run("analyze", "spectra.csv", "-o", "out", "--range", 600, 3300, "--snv", *QUICK)
+    spectra.iloc[4, 300:320] += 0.05
+    spectra.to_csv("new.csv")
+    assert "mixture 5" in run("apply", "out", "new.csv", "-o", "new")
+    table = pd.read_csv("new/proportions.csv")
+    assert np.flatnonzero(table["unexplained"]).tolist() == [4]
+    assert_allclose(
+        table.filter(like="IC")[5:], jadeica.load("out/model.jadeica").mixing[5:], atol=1e-10
+    )
+    spectra.iloc[:, 1:].rename(columns=lambda position: position + 9).to_csv("shifted.csv")
+    assert "does not match" in run("apply", "out/model.jadeica", "shifted.csv", "-o", "bad", code=1)
+    assert "another folder" in run("apply", "out", "new.csv", "-o", "out", code=1)
+
+
+def test_noise_gets_a_report_and_no_model():
+    np.save("noise.npy", np.random.default_rng(0).normal(size=(30, 200)))
+    assert "0 components (none)" in run("analyze", "noise.npy", "-o", "out")
+    assert "report.html" in contents("out") and "model.jadeica" not in contents("out")
+
+
+def test_errors_are_one_line_and_lose_nothing(monkeypatch):
+    assert "no such file" in run("analyze", "absent.csv", "-o", "out", code=1)
+    assert "spectra.csv" in run("analyze", "spectra.csv", "-o", "spectra.csv/out", *QUICK, code=1)
+    run("analyze", "spectra.csv", "-o", "out", *QUICK)
+    before = contents("out")
+    assert "is an input" in run("analyze", "out/sources.csv", "-k", 2, "-o", "out", *QUICK, code=1)
+
+    write = Path.write_bytes
+
+    def full_disk(path, content):
+        if "model" in path.name:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return write(path, content)
+
+    monkeypatch.setattr(Path, "write_bytes", full_disk)
+    assert "No space left" in run("analyze", "spectra.csv", "-k", 2, "-o", "out", *QUICK, code=1)
+    assert contents("out") == before
+
+
+@pytest.mark.parametrize(("name", "expected"), [("carbs_raman", 3), ("als2004_hplc_dad", 4)])
+def test_real_data_as_npz_and_as_csv(shared, real, name, expected):
+    pd.DataFrame(real(name), columns=real(name, "axis")).to_csv("axis.csv", index=False)
+    np.savetxt("bare.csv", real(name), delimiter=",")
+    for path in (shared / f"{name}.npz", "axis.csv", "bare.csv"):
+        run("analyze", path, "-o", "out", *QUICK)
+        assert summary("out")["n_components"] == expected
+
+
+@pytest.mark.parametrize(
+    "name", ["olive_oil_eem", "sugar_eem", "emulsion_raman_image", "foetal_ecg"]
+)
+def test_real_data_from_file_to_report(shared, name):
+    run("analyze", shared / f"{name}.npz", "-o", "out")
+    assert summary("out")["n_components"] > 1 and "report.html" in contents("out")

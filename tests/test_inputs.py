@@ -1,0 +1,109 @@
+"""What is refused, and what must just work."""
+
+import jadeica
+import numpy as np
+import pandas as pd
+import pytest
+import xarray
+from numpy.testing import assert_allclose, assert_array_equal
+
+FUNCTIONS = [jadeica.fit, jadeica.select_order, jadeica.ica_by_blocks, jadeica.durbin_watson, jadeica.ssr, jadeica.kmo, jadeica.sonic, jadeica.westad, jadeica.whiten, jadeica.analyze]  # fmt: skip
+
+
+@pytest.mark.parametrize("function", FUNCTIONS)
+@pytest.mark.parametrize(
+    ("bad", "message"),
+    [
+        (np.zeros((0, 5)), "empty"),
+        (np.arange(9.0), "1 dimension"),
+        (np.ones((20, 30)) * 1j, "complex"),
+        (np.ones((20, 30)) * np.arange(20)[:, None] / 7, "constant"),
+        ([[1, 2], [3]], "equal length"),
+        ("spectra.csv", "jadeica.read"),
+    ],
+)
+def test_bad_data(function, bad, message):
+    with pytest.raises(jadeica.InputError, match=message):
+        function(bad, 2)
+
+
+@pytest.mark.parametrize("function", FUNCTIONS)
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+def test_a_value_that_is_not_finite_is_named(function, value, X):
+    X[3, 77] = value
+    with pytest.raises(ValueError, match="row 3, column 77"):
+        function(X, 2)
+
+
+@pytest.mark.parametrize("order", [0, -1, 2.5, "many", None, True, 10**30])
+def test_bad_orders(X, order):
+    with pytest.raises(jadeica.InputError, match="n_components"):
+        jadeica.fit(X, order)
+
+
+def test_orders_that_the_data_cannot_hold(X):
+    exact = jadeica.simulate.infrared(noise=0).data
+    for values in (exact, exact.values.astype(np.float32)):
+        for function in (jadeica.fit, jadeica.ssr, jadeica.ica_by_blocks, jadeica.kmo):
+            with pytest.raises(jadeica.InputError, match="rank of the data, 5"):
+                function(values, 6)
+    with pytest.raises(jadeica.InputError, match="use fewer blocks"):
+        jadeica.ica_by_blocks(X, 11, n_blocks=10)
+
+
+def test_limits_are_met_before_any_allocation():
+    with pytest.raises(jadeica.InputError, match=r"limited to 100 .*fastica.*infomax"):
+        jadeica.fit(np.random.default_rng(0).normal(size=(400, 500)), 400)
+    with pytest.raises(jadeica.InputError, match="limited to 20000"):
+        jadeica.fit(np.broadcast_to(1.0, (10**6, 10**6)), 2)
+
+
+def test_integers_strides_and_byte_orders(X):
+    counts = (X * 1e4).astype(np.int32)
+    expected = jadeica.fit(counts.astype(float), 5).sources
+    unaligned = np.frombuffer(b"x" + counts.astype(float).tobytes(), offset=1).reshape(X.shape)
+    strided = np.repeat(counts.astype(float), 2, axis=1)[:, ::2]
+    backwards = counts.astype(float)[:, ::-1].copy()[:, ::-1]
+    for values in (
+        counts,
+        counts.astype(">f8"),
+        counts.astype("f4"),
+        counts.tolist(),
+        unaligned,
+        strided,
+        backwards,
+    ):
+        assert_array_equal(jadeica.fit(values, 5).sources, expected)
+
+
+def test_a_blank_first_spectrum(X):
+    X[0] = 0
+    model = jadeica.fit(X)
+    assert model.n_components == 5 and not model.mixing[0].any()
+    assert np.isfinite(jadeica.durbin_watson(X, 8).values).all()
+
+
+def test_values_under_a_mask_change_nothing(X):
+    mask = np.zeros(X.shape, bool)
+    mask[:, 100:130] = mask[4, 500] = True
+    first, second = (
+        jadeica.fit(np.ma.array(np.where(mask, filler, X), mask=mask)) for filler in (1e9, np.nan)
+    )
+    assert_array_equal(first.sources, second.sources)
+    assert_array_equal(first.sources, jadeica.fit(X[:, ~mask.any(axis=0)]).sources)
+    assert_allclose(first.project(np.where(mask, -7, X)), first.mixing, atol=1e-12)
+    assert "Left out 31 variables" in first.notes[0]
+    mask[9] = True
+    with pytest.raises(jadeica.InputError, match="row 9"):
+        jadeica.fit(np.ma.array(X, mask=mask))
+
+
+def test_frames_and_labelled_arrays_keep_their_labels(simulation):
+    data = simulation.data
+    frame = pd.DataFrame(data.values, data.names, data.axis).assign(batch="a", fat=0.5)
+    array = xarray.DataArray(data.values, {"s": list(data.names), "cm": data.axis}, ("s", "cm"))
+    for labelled in (frame, array, array.to_dataset(name="absorbance")):
+        model = jadeica.fit(labelled, 5)
+        assert model.names == data.names
+        assert_array_equal(model.axis, data.axis)
+    assert list(jadeica.read(frame).metadata) == ["batch", "fat"]
