@@ -3,9 +3,11 @@
     python benches/scaling.py [functions] [layouts] [kernels] [threads]
 
 The baseline is scikit-learn's FastICA wherever a job needs ICA, and NumPy or SciPy elsewhere.
+For select_order, analyze and diagnose it is five two-block sweeps, one for each of our splits.
 """
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import baselines
@@ -24,17 +26,15 @@ SHAPES = {
     "250,000 x 200": (250_000, 200, 5),
     "64 x 1,000,000": (64, 1_000_000, 5),
 }
-# A baseline's slowest jobs on the two largest shapes are cut to this many steps per fit, which
-# flatters it.
+# Above this size the slowest baselines are cut short, which flatters them.
 LARGE = 10**7
+SPLITS = dict.fromkeys(["select_order", "analyze", "diagnose"], 5)
 
 
 def jobs(X, k):
     model, limit = jadeica.fit(X, k), min(k + 5, len(X) // 3)
     y, width = model.mixing[:, 0].copy(), 2 * (X.shape[1] // 40) + 1
-    sweep = (
-        (lambda: baselines.blocks(X, limit)) if X.size < LARGE else lambda: baselines.blocks(X, k)
-    )
+    sweep = partial(baselines.blocks, X, limit if X.size < LARGE else k)
     positive = np.maximum(X, 0)
     steps = 200 if X.size < LARGE else 20
     return {
@@ -54,10 +54,7 @@ def jobs(X, k):
         ),
         "kmo": (lambda: jadeica.kmo(X, limit), lambda: baselines.kmo(X, limit)),
         "westad": (lambda: jadeica.westad(X, k), lambda: baselines.westad(X, k)),
-        "sonic": (
-            lambda: jadeica.sonic(X, k),
-            lambda: baselines.sonic(X, k) if X.shape[1] < 10**5 else baselines.fit(X, k),
-        ),
+        "sonic": (lambda: jadeica.sonic(X, k), lambda: baselines.sonic(X, k)),
         "correlation_with": (
             lambda: jadeica.correlation_with(X, k, y),
             lambda: baselines.correlation_with(X, k, y),
@@ -100,7 +97,7 @@ def functions():
                 known[theirs] = timed_peer(theirs, 0.05)[0]
             seconds = timed(ours, 0.1)[0]
             cells.setdefault(name, []).append(
-                f"{duration(seconds)}, {ratio(known[theirs], seconds)}"
+                f"{duration(seconds)}, {ratio(SPLITS.get(name, 1) * known[theirs], seconds)}"
             )
     heading("Every function", "Function", *SHAPES)
     for name, own in cells.items():

@@ -2,7 +2,8 @@
 //!
 //! Data hold one mixture per row. Check them once with [`Mixtures::new`], then fit a model with
 //! [`decompose`], or judge the number of components with [`ica_by_blocks`] and
-//! [`residual_profile`].
+//! [`residual_profile`]. [`screen`] and [`compare_halves`] give the evidence that the Python
+//! package's `select_order` weighs. A [`Context`] says whether to use threads, and when to stop.
 //!
 //! ```
 //! use jadeica::{Context, Jade, Mixtures, decompose};

@@ -53,7 +53,7 @@ pub fn screen(
     let columns = mixtures.columns();
     let bases = whiten_halves(mixtures, halves, order, context)?;
     let freedom = bases.each_ref().map(|basis| {
-        basis.pow2().sum_axis(Axis(0)).mapv(|sum| (1.0 - sum / columns as f64).max(1e-12))
+        basis.pow2().sum_axis(Axis(0)).mapv(|sum| (1.0 - (sum + 1.0) / columns as f64).max(1e-12))
     });
     let bands = (0..2).flat_map(|half| {
         let height = halves[half].len().div_ceil(halves[half].len().div_ceil(BAND));
@@ -106,7 +106,7 @@ struct Band<'a, 'data> {
     mixtures: Mixtures<'data>,
     basis: ArrayView2<'a, f64>,
     scores: Array2<f64>,
-    /// Per variable, one minus its leverage in the basis.
+    /// Per variable, one minus its leverage in the basis and the row's mean.
     freedom: &'a Array1<f64>,
 }
 

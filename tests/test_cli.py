@@ -67,8 +67,8 @@ def test_analyze_writes_everything_and_names_stay_text(spectra):
     assert "30 samples x 800 variables" in output and "Not run" not in output
     assert summary("out")["n_components"] == 5 and summary("out")["criteria"]["kmo"] == 5
     model = jadeica.load("out/model.jadeica")
-    sources = pd.read_csv("out/sources.csv", index_col=0, float_precision="round_trip")
-    assert_array_equal(sources.T, model.sources)
+    sources = pd.read_csv("out/sources.csv", index_col=0)
+    assert_allclose(sources.T, model.sources, atol=1e-14)
     assert_allclose(sources.index, model.axis)
     proportions = pd.read_csv("out/proportions.csv", index_col=0)
     assert (

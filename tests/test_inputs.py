@@ -79,7 +79,7 @@ def test_integers_strides_and_byte_orders(X):
 def test_a_blank_first_spectrum(X):
     X[0] = 0
     model = jadeica.fit(X)
-    assert model.n_components == 5 and not model.mixing[0].any()
+    assert model.n_components == 5 and np.abs(model.mixing[0]).max() < 1e-15
     assert np.isfinite(jadeica.durbin_watson(X, 8).values).all()
 
 

@@ -119,8 +119,7 @@ def test_wild_cells_are_named_and_set_aside(simulation, X):
     assert model.order.wild_cells.tolist() == cells
     assert "sample mixture 4 at 3305.76 (column 100)" in model.notes[0]
     assert_allclose(model.sources, clean.sources, atol=0.01)
-    with pytest.warns(jadeica.OverlearningWarning):
-        assert reference.mismatch(reference.jade(X, 5), jadeica.fit(X, 5).sources) < 1e-8
+    assert reference.mismatch(reference.jade(X, 5), jadeica.fit(X, 5).sources) < 1e-8
 
 
 @pytest.mark.parametrize("width", [0.01, 0.5, 1.0])

@@ -74,7 +74,10 @@ def test_real_files_against_other_readers(files, real):
         assert_allclose(values("raman_atacamit.spc")[0], spc_io.SPC.from_bytes_io(file)[0].yarray)
     assert_array_equal(values("claus.mat"), real("amino_eem").reshape(5, -1))
     assert_allclose(values("datspir_X.csv"), values("datspir.xlsx"))
-    assert_allclose(values("datspir.xlsx"), pd.read_excel(files / "datspir.xlsx", index_col=0))
+    assert_allclose(
+        values("datspir.xlsx"),
+        pd.read_excel(files / "datspir.xlsx", index_col=0, engine="openpyxl"),
+    )
     name = "auroranir_handheld_barley_sensAIfood.csv"
     assert_allclose(values(name), pd.read_csv(files / name).iloc[:, 8:])
     cube = np.fromfile(files / "cubescope-mini-cube.img", "<u2").reshape(32, -1)

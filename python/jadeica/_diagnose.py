@@ -25,7 +25,7 @@ from ._result import Array, Columns, Indices, Result, counted, listed, record
 
 LABELS = ("ok", "spike", "bump", "noise")
 _REPRODUCED = 0.5
-_STABLE = 0.8
+_STABLE = 0.75
 # Where chance reaches this kurtosis, half of the observations can reproduce nothing.
 _HOPELESS = 20.0
 _LARGEST_JADE = 48
@@ -51,7 +51,7 @@ class Diagnosis(Result):
     reproduced: Array
     """The share of its variance that independent halves of the rows reproduce."""
     stability: Array
-    """|r| with its version from either half of the axis alone, the lower; NaN if not needed."""
+    """The lowest |r| among it and its versions from each half of the axis; NaN if not needed."""
     kurtosis: Array
     kurtosis_elsewhere: Array
     """Excess kurtosis with the fifth of the axis around the peak held out."""
@@ -227,5 +227,8 @@ def _stability(sources: Array, threads: int) -> Array:
         except InputError:
             # Some source is absent from this half altogether.
             return np.zeros(order)
-        found.append(np.abs(unmixing / np.linalg.norm(unmixing, axis=1, keepdims=True)).max(axis=0))
-    return np.asarray(np.min(found, axis=0))
+        unmixing /= np.linalg.norm(unmixing, axis=1, keepdims=True)
+        found.append(unmixing[np.abs(unmixing).argmax(axis=0)])
+    # Each half also resembles what was fitted to both. Only their agreement is independent.
+    between = [np.vecdot(*found), *(np.diag(matches) for matches in found)]
+    return np.asarray(np.abs(between).min(axis=0))

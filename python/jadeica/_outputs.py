@@ -21,6 +21,7 @@ from ._result import Columns, by_component
 from ._store import model_bytes
 
 SUMMARY, MODEL = "summary.json", "model.jadeica"
+_LONGEST_EVIDENCE = 20_000
 
 
 def write_analysis(
@@ -137,6 +138,12 @@ def _tables(analysis: Analysis, with_evidence: bool) -> dict[str, Columns]:
             results |= {"durbin-watson": analysis.order.durbin_watson, "ssr": analysis.order.ssr}
     results |= {f"criterion-{name}": result for name, result in analysis.criteria.items()}
     tables = {name: result.table() for name, result in results.items() if hasattr(result, "table")}
+    if "durbin-watson" in tables:
+        # A large image's would outweigh the data. The model file has every pixel's.
+        stride = 1 + len(tables["durbin-watson"]["sample"]) // _LONGEST_EVIDENCE
+        tables["durbin-watson"] = {
+            name: rows[::stride] for name, rows in tables["durbin-watson"].items()
+        }
     return tables | {"proportions": analysis.table()} if analysis.model else tables
 
 

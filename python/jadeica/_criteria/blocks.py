@@ -12,7 +12,9 @@ from .._checked import checked
 from .._result import Array, Columns, Criterion, Indices, record
 from .._splitting import blocks_of
 
-_AGREES = 0.7
+# The |r| at which two blocks agree. More blocks are smaller, and so noisier: 1 / |r| - 1 grows
+# in proportion to their number.
+_TWO_AGREE, _LOWEST = 0.7, 0.45
 
 
 @record
@@ -63,11 +65,12 @@ def ica_by_blocks(
         *handle.ica_by_blocks(blocks, order, as_algorithm(algorithm, seed)), strict=True
     )
     weakest = np.sort([pairs[:, -1] for pairs in matched])[:, len(matched[0]) // 2]
-    agreeing = np.flatnonzero(weakest >= _AGREES)
+    bar = max(1 / (1 + (1 / _TWO_AGREE - 1) * len(blocks) / 2), _LOWEST)
+    agreeing = np.flatnonzero(weakest >= bar)
     if len(agreeing):
         reading = f"It is the highest order whose blocks agree (|r| = {weakest[agreeing[-1]]:.2f})."
     else:
-        reading = f"At no order does every component agree between blocks (|r| ≥ {_AGREES})."
+        reading = f"At no order does every component agree between blocks (|r| ≥ {bar:.2f})."
     return Blocks(
         n_components=int(agreeing[-1]) + 1 if len(agreeing) else 0,
         reading=reading,

@@ -14,6 +14,8 @@ from .view import AXIS_WORD, SAMPLE_WORD, Axis, View, block
 
 # Spectra are smoother than this, and samples in no particular order are rougher.
 _UNORDERED = 0.8
+# Smooth rows of at least this many points are spectra.
+_FEWEST = 32
 
 
 def interpret(cells: Cells, options: Options) -> Dataset:
@@ -59,7 +61,7 @@ def _orientation(view: View, top: Axis | None, side: Axis | None, one_of_many: b
         along, downward = _roughness(sample), _roughness(sample.T)
         if 2 * downward < along and height > width and along > _UNORDERED:
             return "columns"
-        if width >= height or 2 * along < downward:
+        if width >= height or 2 * along < downward or (along < _UNORDERED and width >= _FEWEST):
             return "rows"
     raise InputError(
         f"this {height} x {width} table could hold its spectra in rows or in columns: pass "

@@ -28,7 +28,7 @@ GREY = "#8a8a8a"
 LABEL_COLOURS = {"ok": BLUE, "spike": VERMILION, "bump": ORANGE, "noise": GREY}
 # Inches around each panel: left, right, bottom and top. Fixed margins draw twice as fast as
 # automatic layout.
-_MARGINS = (0.95, 0.85, 0.6, 0.4)
+_MARGINS = (0.9, 0.98, 0.6, 0.4)
 _MOST_POINTS = 4000
 
 
