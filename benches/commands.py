@@ -30,7 +30,8 @@ import jadeica
 JADEICA = [sys.executable, "-m", "jadeica"]
 PEAK = """
 import sys, numpy as np, jadeica
-def status(name): return next(int(line.split()[1]) * 1024 for line in open("/proc/self/status") if name in line)
+def status(name):
+    return next(int(line.split()[1]) * 1024 for line in open("/proc/self/status") if name in line)
 X = np.load(sys.argv[1])
 jadeica.fit(np.random.rand(20, 2000), 3), jadeica.ica_by_blocks
 open("/proc/self/clear_refs", "w").write("5")
@@ -74,7 +75,7 @@ def watched(*command):
 
 def startup():
     heading("Start-up", "Job", "Time", "Against")
-    code = "import numpy, time; t = time.perf_counter(); import jadeica; {}; print(time.perf_counter() - t)"
+    code = "import numpy, time; t = time.time(); import jadeica; {}; print(time.time() - t)"
     for name, statement in [
         ("`import jadeica`, after NumPy", "0"),
         ("and first touching `fit`", "jadeica.fit"),

@@ -11,7 +11,6 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import jadeica
 import numpy as np
 import pandas as pd
 from common import (
@@ -32,6 +31,8 @@ from common import (
 from picard import picard
 from scipy.ndimage import gaussian_filter1d
 from sklearn.decomposition import NMF, FastICA
+
+import jadeica
 
 
 def in_r(job, X, order, packages):

@@ -11,12 +11,13 @@ from functools import partial
 from pathlib import Path
 
 import baselines
-import jadeica
 import numpy as np
 from common import CORES, duration, heading, ratio, row, run_sections, spectra, timed, timed_peer
 from scipy.signal import savgol_filter
 from sklearn.decomposition import NMF
 from threadpoolctl import threadpool_limits
+
+import jadeica
 
 SHAPES = {
     "12 x 50": (12, 50, 2),

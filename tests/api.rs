@@ -1,7 +1,8 @@
 //! The crate's public functions, as a Rust user calls them.
 
 use jadeica::{
-    Context, Error, FastIca, Infomax, Jade, Mixtures, Separator, Whitening, compare_halves, decompose, ica_by_blocks, project, residual_profile, screen, subtract,
+    Context, Error, FastIca, Infomax, Jade, Mixtures, Separator, Whitening, compare_halves,
+    decompose, ica_by_blocks, project, residual_profile, screen, subtract,
 };
 use ndarray::{Array2, Axis};
 
@@ -31,7 +32,8 @@ fn every_algorithm_recovers_the_sources_with_the_same_bits_on_any_threads() {
     let algorithms: [&dyn Separator; 3] = [&Jade, &FastIca::default(), &Infomax::default()];
     for algorithm in algorithms {
         let [model, serial] = [PARALLEL, Context::SERIAL].map(|context| {
-            decompose(&Mixtures::new(values.view(), context).unwrap(), 3, algorithm, context).unwrap()
+            decompose(&Mixtures::new(values.view(), context).unwrap(), 3, algorithm, context)
+                .unwrap()
         });
         assert!(model.converged);
         assert_eq!(model.sources, serial.sources);
@@ -47,7 +49,14 @@ fn projection_and_residuals_agree_with_the_model() {
     let model = decompose(&mixtures, 3, &Jade, PARALLEL).unwrap();
     let projection = project(&mixtures, model.sources.view(), false, PARALLEL).unwrap();
     assert!((projection.proportions - &model.mixing).abs().sum() < 1e-10);
-    let left = subtract(values.view(), model.mixing.view(), model.sources.view(), model.offsets.view(), PARALLEL).unwrap();
+    let left = subtract(
+        values.view(),
+        model.mixing.view(),
+        model.sources.view(),
+        model.offsets.view(),
+        PARALLEL,
+    )
+    .unwrap();
     let whitening = Whitening::new(&mixtures, 4, PARALLEL).unwrap();
     let profile = residual_profile(&mixtures, &whitening, None, PARALLEL).unwrap();
     assert!((profile.ssr[3] / left.pow2().sum().sqrt() - 1.0).abs() < 1e-10);
@@ -67,7 +76,8 @@ fn halves_agree_up_to_the_true_order_and_no_further() {
 fn a_cosmic_ray_is_found_with_the_value_under_it() {
     let mut values = simulated().1;
     let before = std::mem::replace(&mut values[[7, 123]], 50.0);
-    let found = screen(&Mixtures::new(values.view(), PARALLEL).unwrap(), &halves(), 8, PARALLEL).unwrap();
+    let found =
+        screen(&Mixtures::new(values.view(), PARALLEL).unwrap(), &halves(), 8, PARALLEL).unwrap();
     let [cell] = found.wild[..] else { panic!("{:?}", found.wild) };
     assert_eq!((cell.row, cell.column), (7, 123));
     assert!((cell.value - before).abs() < 0.02);
@@ -79,7 +89,13 @@ fn faults_are_errors() {
     let mixtures = Mixtures::new(values.view(), PARALLEL).unwrap();
     let stopped = PARALLEL.stopping_when(&|| true);
     assert_eq!(decompose(&mixtures, 3, &Jade, stopped).unwrap_err(), Error::Interrupted);
-    assert_eq!(decompose(&mixtures, 41, &Jade, PARALLEL).unwrap_err(), Error::AboveRank { requested: 41, rank: 40 });
+    assert_eq!(
+        decompose(&mixtures, 41, &Jade, PARALLEL).unwrap_err(),
+        Error::AboveRank { requested: 41, rank: 40 }
+    );
     values[[2, 5]] = f64::NAN;
-    assert!(matches!(Mixtures::new(values.view(), PARALLEL), Err(Error::NotFinite { row: 2, column: 5, .. })));
+    assert!(matches!(
+        Mixtures::new(values.view(), PARALLEL),
+        Err(Error::NotFinite { row: 2, column: 5, .. })
+    ));
 }

@@ -1,11 +1,12 @@
 import os
 from pathlib import Path
 
-import jadeica
 import matplotlib
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
+
+import jadeica
 
 matplotlib.use("agg")
 settings.register_profile(

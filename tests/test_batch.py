@@ -8,9 +8,10 @@ import sys
 import time
 from pathlib import Path
 
-import jadeica
 import numpy as np
 import pytest
+
+import jadeica
 
 COUNT = 90
 COMMAND = [sys.executable, "-m", "jadeica", "batch"]

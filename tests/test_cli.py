@@ -5,13 +5,14 @@ import json
 import re
 from pathlib import Path
 
-import jadeica
 import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from numpy.testing import assert_allclose
+
+import jadeica
 from jadeica._cli import main
-from numpy.testing import assert_allclose, assert_array_equal
 
 QUICK = ["--figures", "none", "--no-report"]
 

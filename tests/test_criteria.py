@@ -2,12 +2,13 @@
 
 import pickle
 
-import jadeica
 import numpy as np
 import pytest
 import reference
 from numpy.testing import assert_allclose
 from scipy.linalg import orthogonal_procrustes
+
+import jadeica
 
 
 @pytest.fixture(params=["simulated", "measured"])

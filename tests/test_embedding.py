@@ -10,14 +10,15 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import jadeica
 import numpy as np
 import pytest
-from jadeica._arguments import thread_count
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
+
+import jadeica
+from jadeica._arguments import thread_count
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs fork, signals or resource limits")
 

@@ -5,13 +5,14 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import jadeica
 import numpy as np
 import pytest
 import reference
 from numpy.testing import assert_allclose, assert_array_equal
 from picard import picard
 from sklearn.decomposition import FastICA
+
+import jadeica
 
 ALGORITHMS = ["jade", "fastica", "infomax"]
 REAL = [("carbs_raman", 3), ("als2004_hplc_dad", 4), ("corn_nir", 6), ("foetal_ecg", 8)]

@@ -1,13 +1,25 @@
 """What is refused, and what must just work."""
 
-import jadeica
 import numpy as np
 import pandas as pd
 import pytest
 import xarray
 from numpy.testing import assert_allclose, assert_array_equal
 
-FUNCTIONS = [jadeica.fit, jadeica.select_order, jadeica.ica_by_blocks, jadeica.durbin_watson, jadeica.ssr, jadeica.kmo, jadeica.sonic, jadeica.westad, jadeica.whiten, jadeica.analyze]  # fmt: skip
+import jadeica
+
+FUNCTIONS = [
+    jadeica.fit,
+    jadeica.select_order,
+    jadeica.ica_by_blocks,
+    jadeica.durbin_watson,
+    jadeica.ssr,
+    jadeica.kmo,
+    jadeica.sonic,
+    jadeica.westad,
+    jadeica.whiten,
+    jadeica.analyze,
+]
 
 
 @pytest.mark.parametrize("function", FUNCTIONS)

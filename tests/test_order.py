@@ -3,11 +3,12 @@
 import itertools
 
 import cases
-import jadeica
 import numpy as np
 import pytest
 import reference
 from numpy.testing import assert_allclose, assert_array_equal
+
+import jadeica
 
 
 @pytest.mark.parametrize("fault", cases.FAULTS)

@@ -3,7 +3,6 @@
 from collections import Counter
 
 import cases
-import jadeica
 import numpy as np
 import pytest
 import reference
@@ -11,6 +10,8 @@ from numpy.testing import assert_allclose
 from scipy import signal
 from scipy.ndimage import uniform_filter1d
 from scipy.stats import kurtosis
+
+import jadeica
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::jadeica.OverlearningWarning", "ignore::jadeica.ConvergenceWarning"

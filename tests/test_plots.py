@@ -2,11 +2,12 @@
 
 import io
 
-import jadeica
 import matplotlib
 import numpy as np
 import pytest
 from matplotlib import pyplot
+
+import jadeica
 
 SIMULATION = jadeica.simulate.infrared(30, 300)
 DATA, EEMS = SIMULATION.data, jadeica.prepare(jadeica.simulate.fluorescence(12).data, rayleigh=10)

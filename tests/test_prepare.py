@@ -1,10 +1,11 @@
 """Preprocessing, and its replay on new data."""
 
-import jadeica
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.signal import savgol_filter
+
+import jadeica
 
 
 @pytest.mark.parametrize(("window", "degree", "derivative"), [(5, 2, 0), (11, 3, 1), (21, 2, 2)])

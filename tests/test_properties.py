@@ -2,7 +2,6 @@
 
 import contextlib
 
-import jadeica
 import numpy as np
 import pytest
 import reference
@@ -10,6 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
+
+import jadeica
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::jadeica.OverlearningWarning", "ignore::jadeica.ConvergenceWarning"

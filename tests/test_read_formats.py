@@ -4,7 +4,6 @@ import contextlib
 import struct
 import sys
 
-import jadeica
 import jcamp
 import numpy as np
 import pandas as pd
@@ -12,6 +11,8 @@ import pytest
 import scipy.io
 import spc_io
 from numpy.testing import assert_allclose, assert_array_equal
+
+import jadeica
 
 SHAPES = {
     "7_CZ0-100_Pd_101.SPA": (1, 5549),

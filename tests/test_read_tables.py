@@ -1,12 +1,13 @@
 """Delimited text and workbooks, as people save them."""
 
-import jadeica
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
+import jadeica
 
 DATA = jadeica.simulate.infrared(9, 200).data
 VALUES, AXIS = DATA.values.round(6), DATA.axis.round(3)
@@ -110,6 +111,18 @@ def test_metadata_on_either_side(tmp_path):
 def test_an_axis_with_a_repeated_position_is_still_the_axis(tmp_path):
     axis = np.r_[AXIS[:100], AXIS[99:-1]]
     check(read_text(tmp_path, FRAME.set_axis(axis, axis=1).to_csv(index=False)), axis, None)
+
+
+def test_an_axis_that_comes_last_or_has_remarks_beside_it(tmp_path):
+    check(read_text(tmp_path, FRAME.T.assign(wavenumber=AXIS).to_csv(index=False)))
+    check(read_text(tmp_path, FRAME.T.assign(remark="checked").to_csv()))
+
+
+@pytest.mark.parametrize("frame", [FRAME, FRAME.T])
+@pytest.mark.parametrize("heading", ["", "n/a", "about 3700"])
+def test_a_damaged_end_of_the_axis_is_named(tmp_path, frame, heading):
+    with pytest.raises(jadeica.InputError, match="inside the axis"):
+        read_text(tmp_path, frame.rename_axis("name").to_csv().replace("3700.0", heading))
 
 
 def test_an_axis_before_every_spectrum(tmp_path):

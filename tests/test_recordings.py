@@ -1,12 +1,13 @@
 """EEG and MEG, alone and through MNE."""
 
-import jadeica
 import mne
 import numpy as np
 import pytest
 import reference
 from matplotlib import pyplot
 from numpy.testing import assert_allclose, assert_array_equal
+
+import jadeica
 
 mne.set_log_level("error")
 SIMULATION = jadeica.simulate.recording(12)

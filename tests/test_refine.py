@@ -1,12 +1,13 @@
 """Non-negative refinement, and matching against references."""
 
-import jadeica
 import numpy as np
 import pytest
 import reference
 from numpy.testing import assert_allclose
 from scipy.ndimage import gaussian_filter1d
 from scipy.optimize import nnls
+
+import jadeica
 
 
 @pytest.mark.parametrize(("noise", "worst"), [(0, 0.002), (0.001, 0.002), (0.1, 0.01)])

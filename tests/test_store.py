@@ -4,10 +4,11 @@ import dataclasses
 import json
 from pathlib import Path
 
-import jadeica
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+
+import jadeica
 
 STORED = Path(__file__).with_name("stored")
 

@@ -148,7 +148,7 @@ fn sum<T: Real>(values: &[T], term: impl Fn(T) -> T) -> f64 {
     let mut sums = [T::zero(); LANES];
     for values in values.as_chunks::<LANES>().0 {
         for lane in 0..LANES {
-            sums[lane] = sums[lane] + term(values[lane]);
+            sums[lane] += term(values[lane]);
         }
     }
     total(sums).into()
@@ -161,7 +161,7 @@ fn log_cosh_remainder<T: Real>(tanh: &[T]) -> f64 {
     let (mut products, half) = ([T::one(); LANES], T::of(0.5));
     for tanh in tanh.as_chunks::<LANES>().0 {
         for lane in 0..LANES {
-            products[lane] = products[lane] * (half + half * tanh[lane].abs());
+            products[lane] *= half + half * tanh[lane].abs();
         }
     }
     -std::hint::black_box(products).into_iter().map(T::into).product::<f64>().ln()

@@ -67,6 +67,12 @@ class Cells:
         votes = np.cumsum(numeric[ranking])
         if not numeric.any():
             raise InputError("it holds no numbers: check its separator and decimal mark")
+        if self._words_by_row[len(counts) // 2 :].sum() > 3 * numeric.sum():
+            row = np.flatnonzero(self._words_by_row)[-1]
+            raise self.complaint(
+                (row, np.flatnonzero(self.is_word[row])[-1]),
+                "and most cells are text: save the spectra as plain numbers",
+            )
         usual = ranking[np.searchsorted(votes, votes[-1] / 2)]
         rows = np.flatnonzero((counts > 0) & ~self._comments(counts, counts[usual]))
         body = rows[2 * numeric[rows] > numeric[usual]]

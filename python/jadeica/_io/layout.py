@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 from numpy.typing import NDArray
 
 from .._dataset import Dataset
 from .._errors import InputError
-from .._result import Array, listed
+from .._result import Array, Indices, listed
 from .cells import Cells
 from .options import Options, option
 from .view import AXIS_WORD, SAMPLE_WORD, Axis, View, block
@@ -16,6 +18,7 @@ from .view import AXIS_WORD, SAMPLE_WORD, Axis, View, block
 _UNORDERED = 0.8
 # Smooth rows of at least this many points are spectra.
 _FEWEST = 32
+_NO_NAME = re.compile(r"\d\d|^\W*$|^#|^(nan|inf|n/a)$", re.IGNORECASE)
 
 
 def interpret(cells: Cells, options: Options) -> Dataset:
@@ -77,32 +80,37 @@ def _roughness(sample: Array) -> float:
     sample = sample / (np.abs(sample).max() or 1.0)
     sample -= sample.mean(axis=0)
     sample -= sample.mean(axis=1, keepdims=True)
-    return float(np.mean(np.diff(sample) ** 2) / max(np.mean(sample**2), 1e-300))
+    return float(np.mean(np.diff(sample) ** 2) / (np.mean(sample**2) + 1e-300))
 
 
 def _spectra(view: View, axis: Axis | None, other: Axis | None) -> Dataset:
     """`other` runs across the spectra. Its numbers are their names."""
-    first = max(view.headings, axis.line + 1 if axis else 0)
+    leading = axis is not None and axis.line <= view.headings + 1
+    first = max(view.headings, axis.line + 1 if axis and leading else 0)
     is_variable = _variables(view, axis, other, first)
     variables, others = np.flatnonzero(is_variable), np.flatnonzero(~is_variable)
-    samples = np.arange(first, len(view.numbers))
+    # A line with no number is a remark, or empty.
+    samples = first + np.flatnonzero(view.is_number[first:].any(axis=1))
     if not len(samples) or not len(variables):
         raise InputError("it holds headings but no spectra")
     if axis:
-        for column in others[(variables[0] < others) & (others < variables[-1])]:
+        for column in _holes(view, axis, samples, variables, others):
             raise view.cells.complaint(
                 view.place(axis.line, column), "inside the axis: give its position"
             )
         # Some programs write the axis again before every spectrum.
         ends = variables[[0, len(variables) // 2, -1]]
-        samples = samples[(view.numbers[first:, ends] != axis.positions[ends]).any(axis=1)]
+        samples = samples[(view.numbers[np.ix_(samples, ends)] != axis.positions[ends]).any(axis=1)]
+    if not len(samples):
+        raise InputError("it holds an axis but no spectra")
     words = block(view.is_word, samples, variables)
     if words.any():
         row, column = np.argwhere(words)[0]
         remedy = "among the numbers: correct it, or empty the cell to mark it as missing"
         raise view.cells.complaint(view.place(samples[row], variables[column]), remedy)
 
-    titles = view.texts(first - 1, others) if first else [""] * len(others)
+    heading = axis.line if axis else first - 1
+    titles = view.texts(heading, others) if heading >= 0 else [""] * len(others)
     names, label = None, axis.unit if axis else ""
     if len(others) and others[0] < variables[0]:
         names = [text or str(n) for n, text in enumerate(view.texts(samples, others[0]))]
@@ -123,6 +131,25 @@ def _spectra(view: View, axis: Axis | None, other: Axis | None) -> Dataset:
     return data.changed(
         note=f"Metadata, not spectrum: {listed(metadata, 12)}." * (len(metadata) > 1)
     )
+
+
+def _holes(
+    view: View, axis: Axis, samples: Indices, variables: Indices, others: Indices
+) -> list[int]:
+    """Columns that are part of the spectra, though their heading is no position."""
+    holes = others[(variables[0] < others) & (others < variables[-1])].tolist()
+    for edge, step in ((variables[0], -1), (variables[-1], 1)):
+        column = edge + step
+        if not 0 < column < view.numbers.shape[1] or len(variables) < 4:
+            continue
+        # The coordinates of a map have blank headings too, but no names before them.
+        heading, before = view.texts(axis.line, np.array([column, 0]))
+        if _NO_NAME.search(heading) and (heading or before or view.is_word[samples, 0].any()):
+            with np.errstate(all="ignore"):
+                values = view.numbers[np.ix_(samples, [column, edge, edge - step, edge - 2 * step])]
+                gaps = np.abs(np.diff(values)).mean(axis=0)
+                holes += [column] * bool(gaps[0] <= 3 * gaps[1:].max())
+    return list(map(int, holes))
 
 
 def _variables(view: View, axis: Axis | None, other: Axis | None, first: int) -> NDArray[np.bool_]:

@@ -122,13 +122,23 @@ def dominant(sizes: dict[str, int], noun: str) -> str:
 
 def _cells(rows: list[list[Any]]) -> Cells:
     numbers = np.full((len(rows), max(map(len, rows), default=0)), np.nan)
+    typed = [
+        [(column, str(cell).strip()) for column, cell in enumerate(row) if type(cell) is not float]
+        for row in rows
+    ]
+    # Numbers are often stored as text. A comma is their decimal mark if it cannot group thousands.
+    commas = (
+        text
+        for row in typed
+        for _, text in row
+        if "," in text and NUMBER.fullmatch(text.replace(",", "."))
+    )
+    mark = "." if all(map(_GROUPED.fullmatch, commas)) else ","
     texts = []
-    for index, row in enumerate(rows):
-        others = [column for column, cell in enumerate(row) if type(cell) is not float]
-        for column in others:
-            text = str(row[column]).strip()
-            # Numbers are often stored as text.
-            row[column] = float(text) if NUMBER.fullmatch(text) else np.nan
+    for index, (row, others) in enumerate(zip(rows, typed, strict=True)):
+        for column, text in others:
+            number = text.replace(mark, ".")
+            row[column] = float(number) if NUMBER.fullmatch(number) else np.nan
             if text and (text[0] == "0" or np.isnan(row[column])):
                 texts.append((index, column, text))
         numbers[index, : len(row)] = row

@@ -62,7 +62,12 @@ class View:
         if found and found[-1].line > self.headings and not found[0].merely_counts:
             found.pop()
         elif len(found) == 1 and found[0].line > self.headings:
-            return None
+            found = []
+        if not found and self.orientation == "columns" and self.is_word[-1, 0]:
+            # Headed as an axis, it may also come last.
+            last = len(self.numbers) - 1
+            named = last > self.headings and AXIS_WORD.search(self.texts(last, 0)[0])
+            return self._as_axis(last) if named else None
         return min(found, key=lambda axis: (axis.merely_counts, -axis.line), default=None)
 
     def _as_axis(self, row: int) -> Axis | None:
