@@ -45,6 +45,7 @@ mod project;
 mod python;
 mod refine;
 mod residuals;
+mod scan;
 mod screen;
 mod separate;
 mod shape;

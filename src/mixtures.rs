@@ -8,7 +8,7 @@ use ndarray::{Array2, ArrayView2, Axis, s};
 use crate::context::spans;
 use crate::error::require;
 use crate::linalg::row_of;
-use crate::simd::{sum_pairs, vectorized};
+use crate::simd::vectorized;
 use crate::{Context, Error, Result};
 
 /// The largest number of rows or of columns, whichever is smaller. Its Gram matrix takes 3.2 GB.
@@ -69,13 +69,19 @@ pub struct Adjustments {
     pub single_precision: bool,
 }
 
+impl Adjustments {
+    pub(crate) fn changes_values(&self) -> bool {
+        !self.replaced.is_empty() || self.variable_weights.is_some() || self.row_weights.is_some()
+    }
+}
+
 /// What is known about the values, shared by every selection of their rows.
 #[derive(Clone)]
 pub(crate) struct Scan {
     /// A power of two that brings the largest value near 1, so that squares never overflow.
-    scale: f64,
+    pub(crate) scale: f64,
     /// Row means, scaled.
-    means: Vec<f64>,
+    pub(crate) means: Vec<f64>,
     pub(crate) adjustments: Adjustments,
     /// The Gram matrix of all rows, once it has been needed.
     pub(crate) gram: OnceLock<Array2<f64>>,
@@ -214,7 +220,7 @@ impl<'a> Mixtures<'a> {
 
     fn adjust(&self, rows: &[usize], columns: Range<usize>, tile: &mut [f64]) {
         let Adjustments { replaced, variable_weights, row_weights, .. } = &self.scan.adjustments;
-        if replaced.is_empty() && variable_weights.is_none() && row_weights.is_none() {
+        if !self.scan.adjustments.changes_values() {
             return;
         }
         for (&row, out) in rows.iter().zip(tile.chunks_exact_mut(columns.len())) {
@@ -265,74 +271,8 @@ impl<'a> Mixtures<'a> {
             }
         }
     }
-
-    /// Scans data that are still seen unscaled and uncentred.
-    fn measure(&self, context: Context) -> Result<Scan> {
-        let (mut sums, largest) = self.row_sums(context)?;
-        let mut summed_at = 1.0;
-        let exponent = if largest > 0.0 { largest.log2().ceil() } else { 0.0 };
-        let scale = 2f64.powi(-exponent.clamp(-1000.0, 1000.0) as i32);
-        if sums.iter().any(|sum| !sum.is_finite()) {
-            // Either a value is not finite or a sum overflowed, and scaling tells which.
-            let mut scaled = self.clone();
-            Arc::make_mut(&mut scaled.scan).scale = scale;
-            (sums, summed_at) = (scaled.row_sums(context)?.0, scale);
-        }
-        if let Some(row) = sums.iter().position(|sum| !sum.is_finite()) {
-            let mut buffer = Vec::new();
-            self.load(row..row + 1, 0..self.columns(), &mut buffer);
-            let column = buffer.iter().position(|v| !v.is_finite()).unwrap_or(0);
-            let value = buffer[column];
-            return Err(Error::NotFinite { row, column, value });
-        }
-        let Adjustments { variable_weights, row_weights, .. } = &self.scan.adjustments;
-        let count =
-            variable_weights.as_ref().map_or(self.columns() as f64, |weights| weights.iter().sum());
-        let mean =
-            |(row, sum): (usize, f64)| sum * (scale / summed_at) / count / weight(row_weights, row);
-        let means = sums.into_iter().enumerate().map(mean).collect();
-        Ok(Scan { scale, means, ..Scan::clone(&self.scan) })
-    }
-
-    /// The sum of each row, and the largest magnitude of all.
-    fn row_sums(&self, context: Context) -> Result<(Vec<f64>, f64)> {
-        let columns = self.columns();
-        let by_column = match self.values {
-            Values::F64(view) => view.stride_of(Axis(1)) != 1,
-            Values::F32(view) => view.stride_of(Axis(1)) != 1,
-        };
-        // One row stays in the fastest cache; Fortran order needs whole cache lines of rows.
-        let height = if by_column { 16 } else { (STRETCH / columns).max(1) };
-        let piece = |rows: Range<usize>| {
-            let (mut sums, mut largest, mut buffer) = (vec![0.0; rows.len()], 0.0, Vec::new());
-            for (band, sums) in spans(rows, height).zip(sums.chunks_mut(height)) {
-                for stretch in spans(0..columns, STRETCH) {
-                    self.load(band.clone(), stretch.clone(), &mut buffer);
-                    vectorized!({
-                        for (sum, row) in sums.iter_mut().zip(buffer.chunks(stretch.len())) {
-                            *sum += sum_pairs(row, row, |value, _| value);
-                        }
-                        largest = largest_magnitude(&buffer).max(largest);
-                    });
-                }
-            }
-            Ok((sums, largest))
-        };
-        let grain = ((1 << 17) / columns).max(height);
-        context.reduce(self.rows(), grain, piece, |total, (sums, largest)| {
-            total.0.extend(sums);
-            total.1 = largest.max(total.1);
-        })
-    }
 }
 
-#[inline(always)]
-pub(crate) fn largest_magnitude(values: &[f64]) -> f64 {
-    // Magnitudes order as their bit patterns do, and an integer maximum vectorises.
-    let bits = values.iter().map(|value| value.abs().to_bits() as i64);
-    f64::from_bits(bits.fold(0, i64::max) as u64).min(f64::MAX)
-}
-
-fn weight(weights: &Option<Vec<f64>>, index: usize) -> f64 {
+pub(crate) fn weight(weights: &Option<Vec<f64>>, index: usize) -> f64 {
     weights.as_ref().map_or(1.0, |weights| weights[index])
 }

@@ -27,7 +27,7 @@ pub fn shapes(signals: &Mixtures, context: Context) -> Result<Vec<Shape>> {
     context.map(0..signals.rows(), |row| {
         let mut signal = Vec::new();
         signals.load(row..row + 1, 0..count, &mut signal);
-        let largest = vectorized!(crate::mixtures::largest_magnitude(&signal));
+        let largest = signal.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
         let position = signal.iter().position(|value| value.abs() == largest).unwrap_or(0);
         let high = |value: &&f64| **value / signal[position] > 0.5;
         let width = signal[position..].iter().take_while(high).count()

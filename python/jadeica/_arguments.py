@@ -43,6 +43,11 @@ def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     return value.lower()
 
 
+def threads_for_a_pass(threads: int | None, size: int) -> int:
+    """For a job that only reads its values once or twice, and so must be larger to need a pool."""
+    return thread_count(threads, size // 16)
+
+
 def thread_count(threads: int | None, size: int = _SMALL_JOB) -> int:
     """The threads for a job on `size` values: the argument, the environment or the free cores."""
     if threads is not None:

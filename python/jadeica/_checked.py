@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arguments import one_of, thread_count
+from ._arguments import one_of, thread_count, threads_for_a_pass
 from ._dataset import Dataset
 from ._errors import NotFiniteError
 from ._missing import without_missing
@@ -40,6 +40,11 @@ def handle(data: Dataset, threads: int | None, **adjustments: Any) -> _core.Data
         single_precision=data.kind == "recording",
         **adjustments,
     )
+
+
+def for_a_pass(data: Dataset, threads: int | None) -> _core.Data:
+    """As `handle`, for a job that only reads the values once more."""
+    return handle(data, threads_for_a_pass(threads, data.values.size))
 
 
 def balanced(data: Dataset, values: _core.Data) -> _core.Data:

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arguments import thread_count, whole_number
-from ._checked import handle
+from ._arguments import threads_for_a_pass, whole_number
+from ._checked import for_a_pass
 from ._dataset import Dataset
 from ._errors import InputError
 from ._grid import Grid
@@ -102,7 +102,7 @@ class Model(Result):
 
     def unmix(self, X: Any, *, threads: int | None = None) -> Array:
         """The sources in a new recording of the same channels, k x time."""
-        return handle(self.training_rows(X), threads).unmix(self.unmixing)
+        return for_a_pass(self.training_rows(X), threads).unmix(self.unmixing)
 
     def remove(self, X: Any, components: Iterable[int], *, threads: int | None = None) -> Any:
         """`X` without the given components, counted from 0. An MNE object gives a cleaned copy."""
@@ -115,7 +115,7 @@ class Model(Result):
             sources = self.sources[chosen]
         else:
             data, proportions = self.training_rows(given or X), self.mixing
-            sources = handle(data, threads).unmix(self.unmixing[chosen])
+            sources = for_a_pass(data, threads).unmix(self.unmixing[chosen])
         cleaned = _subtract(data, proportions[:, chosen], sources, np.zeros(len(data)), threads)
         if given is None:
             from ._mne import with_values
@@ -156,7 +156,7 @@ class Model(Result):
 
     def _projection(self, X: Any, threads: int | None) -> tuple[Dataset, Array, Array, Array]:
         data = conform(X, self.grid, self.recipe, threads)
-        return data, *handle(data, threads).project(self.sources, self.nonnegative)
+        return data, *for_a_pass(data, threads).project(self.sources, self.nonnegative)
 
     def training_rows(self, X: Any) -> Dataset:
         """Data with the model's own rows, in its order and with its preprocessing."""
@@ -179,7 +179,9 @@ class Model(Result):
         if len(data) != len(self.mixing) or self.nonnegative:
             return True
         # Both shapes fit. New spectra lie in the span of the sources; a new recording does not.
-        data, proportions, _, misfit = self._projection(data.select(slice(8)), threads)
+        data, proportions, _, misfit = self._projection(
+            data.changed(values=data.values[:8]), threads
+        )
         return bool(np.median(misfit) < np.median(np.abs(proportions).max(axis=1)))
 
 
@@ -187,5 +189,5 @@ def _subtract(
     data: Dataset, mixing: Array, sources: Array, offsets: Array, threads: int | None
 ) -> Array:
     return _core.subtract(
-        data.values, mixing, sources, offsets, thread_count(threads, data.values.size)
+        data.values, mixing, sources, offsets, threads_for_a_pass(threads, data.values.size)
     )

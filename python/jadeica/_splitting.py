@@ -30,6 +30,8 @@ def group_numbers(data: Dataset, groups: Any) -> Indices:
 def with_duplicates_joined(groups: Indices, fingerprints: Array) -> Indices:
     """Merges groups that share a row. The numbering follows content, not the order of the rows."""
     twins = labels = np.unique(fingerprints, return_inverse=True)[1]
+    if groups.max() + 1 == len(groups):
+        return twins
     while True:
         before = labels
         for link in (groups, twins):

@@ -89,7 +89,9 @@ def read_residuals(data: Dataset, values: Array, sizes: Array) -> tuple[DurbinWa
     per_sample = np.zeros(len(data), np.intp)
     if jump:
         low = values[:usable] < 0.8 * values[usable - 1]
-        per_sample = np.maximum((low * np.arange(1, usable + 1)[:, None]).max(axis=0), 1)
+        per_sample += 1
+        for order, samples in enumerate(low, 1):
+            per_sample[samples] = order
     return (
         DurbinWatson(
             n_components=jump,

@@ -24,11 +24,14 @@ from .options import Options, option
 
 _SEPARATORS = "\t;|, "
 _SAMPLE_BYTES = 1 << 16
+# Copying a larger file into memory would take a quarter as long as parsing it.
+_MAPPED_BYTES = 1 << 24
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
 def read_text(path: Path, options: Options) -> Dataset:
-    content = np.fromfile(path, np.uint8)
+    large = path.stat().st_size > _MAPPED_BYTES
+    content = np.asarray(np.memmap(path, np.uint8, "r")) if large else np.fromfile(path, np.uint8)
     separator, decimal = _dialect(content, options)
     threads = thread_count(options.threads, len(content) // 32)
     cells = Cells(
