@@ -108,12 +108,14 @@ def test_only_unchanged_sets_are_skipped(tmp_path):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs process groups")
-@pytest.mark.parametrize("after", [1, 40])
-def test_a_killed_run_resumes(sets, expected, tmp_path, after):
+@pytest.mark.parametrize(("after", "kill"), [(1, "killpg"), (40, "killpg"), (20, "kill")])
+def test_a_killed_run_resumes(sets, expected, tmp_path, after, kill):
     command = [*COMMAND, sets, "-o", tmp_path, "--threads", "2"]
-    with subprocess.Popen(command, start_new_session=True) as process:
+    with subprocess.Popen(command, start_new_session=True, stdout=subprocess.PIPE) as process:
         wait_for_results(tmp_path, after)
-        os.killpg(process.pid, signal.SIGKILL)
+        getattr(os, kill)(process.pid, signal.SIGKILL)
+        # The pipe closes once the last worker has gone.
+        process.communicate(timeout=100)
     assert not (tmp_path / "summary.csv").exists()
     subprocess.run(command, check=True, capture_output=True)
     assert results(tmp_path) == expected

@@ -80,6 +80,7 @@ def batch(
         report=report,
         signature=_signature([settings, formats, report, _core.VERSION]),
         threads=thread_count(threads),
+        parent=os.getpid(),
     )
     jobs, count = jobs_of(inputs, folder)
     name = "summary.csv"

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import os
+import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -61,8 +63,12 @@ class Plan:
     signature: str
     """Changes with anything above that can change a result, and with the version."""
     threads: int
+    parent: int
+    """The process that started the batch."""
 
     def run(self, job: Job) -> Outcome:
+        if os.getppid() == self.parent:
+            _end_with(self.parent)
         start = time.perf_counter()
         try:
             summary, model = self._results(job)
@@ -116,3 +122,15 @@ class Plan:
                     digest.update(os.fsencode(part.name))
                     digest.update(hashlib.file_digest(content, "sha256").digest())
         return digest.hexdigest()
+
+
+@functools.cache
+def _end_with(parent: int) -> None:
+    """Workers outlive a parent that is killed outright, and would write beside its rerun."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.05)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
