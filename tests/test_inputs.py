@@ -119,3 +119,14 @@ def test_frames_and_labelled_arrays_keep_their_labels(simulation):
         assert model.names == data.names
         assert_array_equal(model.axis, data.axis)
     assert list(jadeica.read(frame).metadata) == ["batch", "fat"]
+
+
+def test_labels_are_followed_when_projecting(simulation):
+    frame = pd.DataFrame(simulation.data.values, columns=simulation.data.axis)
+    model = jadeica.fit(frame.T.rename_axis("nm").reset_index(), 5)
+    assert_allclose(model.project(frame.iloc[3][::-1]), model.mixing[3])
+    named = frame.iloc[:, 160:800:40].set_axis(list("abcdefghijklmnop"), axis=1)
+    model = jadeica.fit(named, 1)
+    assert_allclose(model.project(named.iloc[:, ::-1]), model.mixing)
+    with pytest.raises(jadeica.InputError, match="variables c"):
+        model.project(named.rename(columns={"c": "q"}))

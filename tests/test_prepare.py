@@ -64,7 +64,7 @@ def test_scatter_masks():
 @pytest.mark.parametrize(
     ("steps", "message"),
     [
-        ({"ranges": (1, 2)}, "fewer than two"),
+        ({"ranges": (1, 2)}, "outside the axis"),
         ({"ranges": (1, 2, 3)}, "pairs"),
         ({"smooth": 4}, "odd"),
         ({"derivative": 1}, "derivative needs it"),

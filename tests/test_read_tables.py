@@ -205,3 +205,20 @@ def test_any_text_gives_data_or_our_own_message(tmp_path_factory, rows, separato
         assert isinstance(error.__cause__, jadeica.InputError)
     else:
         assert data.values.shape == (len(data.names), len(data.axis))
+
+
+def test_sample_numbers_are_neither_variables_nor_an_axis(tmp_path):
+    ids = [4711, 1203, 9001, 3310, 2046, 8123, 5555, 6402, 7007]
+    check(read_text(tmp_path, FRAME.set_axis(ids).to_csv(header=False)), None, tuple(map(str, ids)))
+    metals = pd.DataFrame(
+        np.random.default_rng(0).uniform(size=(40, 4)), range(101, 141), ["Fe", "Cu", "Zn", "Pb"]
+    )
+    data = read_text(tmp_path, metals.rename_axis("Sample").to_csv())
+    assert data.shape == (40, 4) and data.grid.names == ("Fe", "Cu", "Zn", "Pb")
+
+
+def test_headings_that_only_resemble_the_axis(tmp_path):
+    check(read_text(tmp_path, FRAME.assign(**{"5000": np.arange(9.0) + 7}).to_csv()))
+    frame = FRAME.T.rename_axis("wavenumber")
+    frame.insert(0, "nm", 1e7 / AXIS)
+    check(read_text(tmp_path, frame.to_csv()))

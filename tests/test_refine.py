@@ -69,3 +69,8 @@ def test_references_on_another_axis(simulation, model):
     expected = reference.correlations(refined.sources, simulation.sources).argmax(axis=1)
     assert matches.best == tuple([*"abcd", None][index] for index in expected)
     assert np.nanmin(matches.scores) > 0.99
+
+
+def test_other_data_are_refused(model, X):
+    with pytest.raises(jadeica.InputError, match="same order"):
+        jadeica.refine(X[::-1], model)

@@ -170,7 +170,8 @@ def analyze(
         if known is not None:
             chosen[f"known-{name}"] = lambda name=name, known=known: runs["known"](**{name: known})
     if true_mixing is not None and model:
-        chosen["amari"] = lambda: jadeica.amari_index(true_mixing, model.mixing, normalize=True)
+        amounts = jadeica.read(true_mixing).in_order_of(data.names).values
+        chosen["amari"] = lambda: jadeica.amari_index(amounts, model.mixing, normalize=True)
     results: dict[str, Any] = {}
     for done, (name, run) in enumerate(chosen.items()):
         progress(name, done, len(chosen))

@@ -6,7 +6,7 @@ import copy
 import functools
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -120,6 +120,21 @@ class Dataset:
         if values.shape[:1] != (len(self),):
             raise InputError(f"{argument} has shape {values.shape}: give {len(self)}, one per row")
         return values
+
+    def headed(self, headings: Iterable[object]) -> Self:
+        """The same data with a name for each variable, if the headings tell them apart."""
+        names = tuple(map(str, headings))
+        return (
+            self.changed(grid=replace(self.grid, names=names))
+            if len(set(names)) == self.shape[1]
+            else self
+        )
+
+    def in_order_of(self, names: tuple[str, ...]) -> Self:
+        """The rows sorted by name, if they have the same names in another order."""
+        if self.names == names or sorted(self.names) != sorted(set(names)):
+            return self
+        return self.select([self.names.index(name) for name in names])
 
     def changed(self, *, note: str = "", **fields: Any) -> Self:
         """A copy with other fields, unchecked."""

@@ -21,6 +21,8 @@ class Grid:
     labels: tuple[str, ...]
     kept: Indices | None = None
     """The unfolded variables in use, or None for all."""
+    names: tuple[str, ...] = ()
+    """The headings of variables that lie on no axis, such as Fe and Cu."""
 
     @property
     def size(self) -> int:
@@ -44,6 +46,8 @@ class Grid:
         return [self.ticks(axis)[place] for axis, place in enumerate(places)]
 
     def columns(self) -> Columns:
+        if self.names:
+            return {"variable": [self.names[index] for index in self.indices()]}
         return {self.label(axis): values for axis, values in enumerate(self.coordinates())}
 
     @property

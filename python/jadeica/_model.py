@@ -13,9 +13,9 @@ from . import _core
 from ._arguments import threads_for_a_pass, whole_number
 from ._checked import for_a_pass
 from ._dataset import Dataset
-from ._errors import InputError
+from ._errors import InputError, NotFiniteError
 from ._grid import Grid
-from ._objects import as_dataset, from_mne, is_mne
+from ._objects import as_dataset, from_mne, is_mne, one_sample
 from ._order.results import Order
 from ._prepare import conform
 from ._recipe import Recipe
@@ -81,9 +81,9 @@ class Model(Result):
 
         The model's preprocessing is replayed. One spectrum alone gives one vector.
         """
-        alone = not isinstance(X, Dataset) and np.shape(X) in ((self.grid.size,), self.grid.shape)
-        proportions = self._projection(np.ma.asanyarray(X)[None] if alone else X, threads)[1]
-        return proportions[0] if alone else proportions
+        alone = one_sample(X, self.grid)
+        proportions = self._projection(X if alone is None else alone, threads)[1]
+        return proportions if alone is None else proportions[0]
 
     def residuals(self, X: Any, *, threads: int | None = None) -> Array:
         """What the sources and a constant leave of each spectrum, n x p."""
@@ -156,7 +156,13 @@ class Model(Result):
 
     def _projection(self, X: Any, threads: int | None) -> tuple[Dataset, Array, Array, Array]:
         data = conform(X, self.grid, self.recipe, threads)
-        return data, *for_a_pass(data, threads).project(self.sources, self.nonnegative)
+        try:
+            return data, *for_a_pass(data, threads).project(self.sources, self.nonnegative)
+        except NotFiniteError as error:
+            place = str(error).partition(": ")[0]
+            raise NotFiniteError(
+                f"{place}, and the model needs it: fill it in, or leave the sample out"
+            ) from error
 
     def training_rows(self, X: Any) -> Dataset:
         """Data with the model's own rows, in its order and with its preprocessing."""
@@ -166,8 +172,7 @@ class Model(Result):
                 f"the data have {len(data)} rows and the model has {len(self.mixing)}: give the "
                 "same channels, or use project for new spectra"
             )
-        if data.names != self.names and sorted(data.names) == sorted(set(self.names)):
-            data = data.select([data.names.index(name) for name in self.names])
+        data = data.in_order_of(self.names)
         if self.recipe.steps() or (self.grid.kept is not None and data.grid.size == self.grid.size):
             return conform(data, self.grid, self.recipe)
         return data

@@ -15,10 +15,14 @@ from numpy.typing import NDArray
 
 from ._dataset import Dataset
 from ._errors import InputError
+from ._grid import Grid
 from ._result import Array, listed
 
 # A number, perhaps with a prefix or a unit: 1100, X1100, nm_1100, 1100 nm, 1650.5 cm-1.
 _HEADING = re.compile(r"([^\W\d]*[ _]?)([-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?)(\s*[^\d\s.,].*)?")
+AXIS_WORD = re.compile(
+    r"wave|raman|shift|lambda|λ|cm.?.?[1¹]|1/cm|\bnm\b|ppm|m/z|energy|freq|^(x|wn|wl|axis)$", re.I
+)
 _BRAIN_TYPES = {"eeg", "mag", "grad", "csd", "seeg", "ecog", "dbs", "hbo", "hbr"}
 
 
@@ -32,6 +36,13 @@ def as_dataset(X: Any) -> Dataset:
     if hasattr(X, "coords") and hasattr(X, "dims"):
         return _from_xarray(X)
     return Dataset(X)
+
+
+def one_sample(X: Any, grid: Grid) -> Any:
+    """`X` as a matrix of one row if it is a single sample on this grid, and else None."""
+    if isinstance(X, Dataset) or np.shape(X) not in ((grid.size,), grid.shape):
+        return None
+    return X.to_frame().T if hasattr(X, "iloc") and X.ndim == 1 else np.ma.asanyarray(X)[None]
 
 
 def is_mne(X: Any) -> bool:
@@ -60,6 +71,15 @@ def _from_frame(frame: Any) -> Dataset:
     numeric = np.array([dtype.kind in "fiub" for dtype in frame.dtypes], bool)
     if any(dtype.kind == "c" for dtype in set(frame.dtypes)) or not numeric.any():
         return Dataset(frame.to_numpy())
+    if (
+        numeric[0]
+        and len(frame) > 3
+        and AXIS_WORD.search(str(frame.columns[0]))
+        and is_monotonic(frame.iloc[:, 0].to_numpy(float))
+        and np.isnan(heading_positions(frame.columns[:1])[0][0])
+    ):
+        # An axis down the first column: the spectra stand beside it.
+        return _from_frame(frame.iloc[:, numeric].set_index(frame.columns[0]).T)
     if frame.columns.dtype.kind in "fiu":
         positions, unit = frame.columns.to_numpy(float), ""
     else:
@@ -70,7 +90,7 @@ def _from_frame(frame: Any) -> Dataset:
     block = frame if variables.all() else frame.iloc[:, variables]
     plain = all(isinstance(dtype, np.dtype) for dtype in set(block.dtypes))
     numbered = np.array_equal(positions[variables], np.arange(variables.sum()))
-    return Dataset(
+    data = Dataset(
         block.to_numpy() if plain else block.to_numpy(na_value=np.nan),
         positions[variables] if has_axis and not numbered else None,
         frame.index,
@@ -79,6 +99,7 @@ def _from_frame(frame: Any) -> Dataset:
         },
         labels=[str(frame.columns.name or unit)],
     )
+    return data if has_axis else data.headed(block.columns)
 
 
 def _from_xarray(array: Any) -> Dataset:

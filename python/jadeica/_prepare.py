@@ -17,7 +17,7 @@ from ._grid import Grid, same_positions
 from ._missing import keeping
 from ._objects import as_dataset
 from ._recipe import Recipe, unbroken_runs
-from ._result import Array
+from ._result import Array, listed
 
 # The O-H stretch of water, in reciprocal nanometres.
 _WATER_SHIFT = 3400e-7
@@ -112,6 +112,10 @@ def conform(X: Any, grid: Grid, recipe: Recipe, threads: int | None = None) -> D
         _reversed_axes(theirs, grid)
         return data
     values = data.values
+    if theirs.names and grid.names and theirs.names != grid.names:
+        if absent := set(grid.names) - set(theirs.names):
+            raise InputError(f"the data lack the model's variables {listed(sorted(absent))}")
+        values, theirs = values[:, [theirs.names.index(name) for name in grid.names]], grid
     if theirs.size == grid.size:
         flips = tuple(axis + 1 for axis in _reversed_axes(theirs, grid))
         if flips:
@@ -159,6 +163,12 @@ def _pairs(ranges: Any) -> tuple[tuple[float, float], ...]:
 def _wanted(grid: Grid, recipe: Recipe) -> NDArray[np.bool_]:
     coordinates = grid.coordinates()
     inside = [(low <= coordinates[0]) & (coordinates[0] <= high) for low, high in recipe.ranges]
+    for (low, high), part in zip(recipe.ranges, inside, strict=True):
+        if not part.any():
+            raise InputError(
+                f"the range {low:g} to {high:g} is outside the axis, "
+                f"{coordinates[0].min():g} to {coordinates[0].max():g}"
+            )
     wanted: NDArray[np.bool_] = np.any(inside or [np.ones(len(coordinates[0]), bool)], axis=0)
     if not (recipe.rayleigh >= 0 and recipe.raman >= 0):
         raise InputError("rayleigh and raman are half-widths in nm, and cannot be negative")

@@ -66,6 +66,13 @@ def refine(X: Any, model: Model, *, threads: int | None = None) -> Model:
     values = handle(data, threads, replaced=replaced)
     # The same span, without the offsets that an ICA model sets apart.
     basis = values.unmix(model.unmixing)
+    if (
+        np.mean(np.abs((np.maximum(basis, 0) if model.nonnegative else basis) - model.sources))
+        > 0.02
+    ):
+        raise InputError(
+            "these are not the model's own data: give the same samples, in the same order"
+        )
     _require_nonnegative(model, basis)
     transform, converged, steps = _core.refine(model.mixing, basis, model.noise, values.threads)
     sources = np.maximum(transform @ basis, 0)

@@ -70,7 +70,7 @@ def load(path: str | PathLike[str]) -> Model:
         raise
     except Exception as error:
         raise InputError(
-            f"{path} is not a jadeica model, or is damaged ({error}): copy it again, or refit"
+            f"{path} is not a jadeica model, or is damaged: copy it again, or refit"
         ) from error
 
 

@@ -179,7 +179,7 @@ def _with_files_read(options: dict[str, Any]) -> dict[str, Any]:
     if "references" in options:
         options["references"] = jadeica.read(options["references"], interpolate=True)
     if "true_mixing" in options:
-        options["true_mixing"] = jadeica.read(options["true_mixing"], orientation="rows").values
+        options["true_mixing"] = jadeica.read(options["true_mixing"], orientation="rows")
     return options
 
 

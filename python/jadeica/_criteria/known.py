@@ -12,6 +12,7 @@ from .._checked import checked
 from .._dataset import Dataset
 from .._errors import InputError
 from .._matching import correlations
+from .._objects import one_sample
 from .._prepare import conform
 from .._result import Array, Columns, Criterion, Indices, record
 
@@ -85,9 +86,7 @@ def _properties(data: Dataset, y: Any) -> Array:
 
 
 def _spectra(data: Dataset, spectrum: Any) -> Array:
-    if not isinstance(spectrum, Dataset) and np.shape(spectrum) in (
-        (data.grid.size,),
-        data.grid.shape,
-    ):
-        spectrum = np.ma.asanyarray(spectrum)[None]
-    return np.array(conform(spectrum, data.grid, data.recipe).values, float)
+    alone = one_sample(spectrum, data.grid)
+    return np.array(
+        conform(spectrum if alone is None else alone, data.grid, data.recipe).values, float
+    )

@@ -88,7 +88,7 @@ def combine(
         axis2=axes[1] if len(axes) > 1 else None,
         metadata=metadata,
         labels=first.grid.labels,
-        notes=[*notes, *first.notes],
+        notes=[*notes, *(note for note in first.notes if not note.startswith("Metadata"))],
     )
 
 

@@ -8,13 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._objects import heading_positions
+from .._objects import AXIS_WORD, heading_positions
 from .._result import Array, Indices
 from .cells import Cells
 
-AXIS_WORD = re.compile(
-    r"wave|raman|shift|lambda|λ|cm.?.?[1¹]|1/cm|\bnm\b|ppm|m/z|energy|freq|^(x|wn|wl|axis)$", re.I
-)
 SAMPLE_WORD = re.compile(
     r"^\W*(sample|name|label|id|file|mixture|spectrum|index|no)(s|\b|_|name|id)\D*$", re.I
 )
@@ -27,10 +24,13 @@ class Axis(NamedTuple):
     unit: str
 
     @property
+    def is_consecutive(self) -> bool:
+        return bool(np.all(np.diff(self.positions[np.isfinite(self.positions)]) == 1))
+
+    @property
     def merely_counts(self) -> bool:
         """0, 1, 2 or 1, 2, 3 number the columns, and say nothing of what they are."""
-        known = self.positions[np.isfinite(self.positions)]
-        return bool(known[0] in (0, 1) and np.all(np.diff(known) == 1))
+        return self.is_consecutive and np.nanmin(self.positions) in (0, 1)
 
 
 class View:
@@ -81,10 +81,13 @@ class View:
         known = np.flatnonzero(np.isfinite(positions))
         if len(known) < 2 or 2 * len(known) < width:
             return None
-        steps = np.diff(positions[known[:4]])
-        if known[0] == 0 and len(known) > 4 and not 0 < steps[0] * steps[1] < 5 * steps[2] ** 2:
-            # A number in the corner, where a blank or a name would be.
-            positions[0], known = np.nan, known[1:]
+        for ends in (known[:4], known[:-5:-1]) if len(known) > 5 else ():
+            steps = np.diff(positions[ends])
+            if steps[0] * steps[1] < 0 or (
+                ends[0] == 0 and not 0 < steps[0] * steps[1] < 5 * steps[2] ** 2
+            ):
+                # A number in the corner, or a heading such as 2020 or A260 beside the axis.
+                positions[ends[0]], known = np.nan, known[known != ends[0]]
         line = positions[known]
         corner = self.texts(row, 0)[0] if known[0] > 0 else None
         if (

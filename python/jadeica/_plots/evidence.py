@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from .._order.recording import RELIABLE
 from .criteria import ORDER
-from .style import BLUE, GREY, LABEL_COLOURS, ORANGE, SKY, finish, mark_order
+from .style import BLUE, GREY, LABEL_COLOURS, ORANGE, SKY, finish, legend_beside, mark_order
 
 if TYPE_CHECKING:
     from .._diagnose import CompressionScan, Diagnosis
@@ -81,14 +81,7 @@ def diagnosis(result: Diagnosis, ax: Axes) -> None:
     ax.set_ylim(
         min(0, 1.2 * result.kurtosis.min()), 2 * max(result.kurtosis.max(), result.chance_kurtosis)
     )
-    ax.legend(
-        loc="upper left",
-        bbox_to_anchor=(0.99, 1),
-        fontsize="small",
-        frameon=False,
-        handlelength=1,
-        borderaxespad=0,
-    )
+    legend_beside(ax)
     finish(
         ax,
         "Component",
@@ -111,12 +104,5 @@ def compression_scan(scan: CompressionScan, ax: Axes) -> None:
         ]
         ax.bar_label(bars, counts, label_type="center", color="white" if label == "ok" else "black")
         below += shares
-    ax.legend(
-        loc="upper left",
-        bbox_to_anchor=(0.99, 1),
-        fontsize="small",
-        frameon=False,
-        handlelength=1,
-        borderaxespad=0,
-    )
+    legend_beside(ax)
     finish(ax, "Principal components kept", "Components (%)", "Compression scan")

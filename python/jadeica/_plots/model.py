@@ -18,6 +18,7 @@ from .style import (
     insets,
     label_lanes,
     lane,
+    legend_beside,
     plain,
     thinned,
     tiling,
@@ -144,14 +145,4 @@ def _coloured(ax: Axes, places: Any, heights: Any, area: float, values: Any) -> 
             ax.scatter(places[own], heights[own], area, colour, marker=marker, linewidths=0)
         )
     texts = [" " + plain(name, 9) for name in classes[:34]] + ["others"] * (len(classes) > 34)
-    ax.legend(
-        handles,
-        texts,
-        loc="upper left",
-        bbox_to_anchor=(1, 1),
-        fontsize="x-small",
-        frameon=False,
-        borderaxespad=0,
-        handletextpad=0,
-        borderpad=0,
-    )
+    legend_beside(ax, handles, texts)

@@ -94,6 +94,18 @@ def mark_order(ax: Axes, order: int | None) -> None:
         ax.axvline(order, color=VERMILION, linewidth=1, linestyle="--", zorder=0)
 
 
+def legend_beside(ax: Axes, *entries: Any) -> None:
+    spacing = {"borderaxespad": 0, "borderpad": 0, "handlelength": 1, "handletextpad": 0.4}
+    ax.legend(
+        *entries,
+        loc="upper left",
+        bbox_to_anchor=(1.01, 1),
+        fontsize="small",
+        frameon=False,
+        **spacing,
+    )
+
+
 def colour_bar(ax: Axes, image: ScalarMappable, label: str = "") -> None:
     bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0, 0.035, 1)), label=plain(label))
     bar.locator = MaxNLocator(4)
