@@ -50,7 +50,8 @@ def _without_axes(view: View, axis: Axis, samples: Indices, variables: Indices) 
     ends = variables[[0, len(variables) // 2, -1]]
     samples = samples[(view.numbers[np.ix_(samples, ends)] != axis.positions[ends]).any(axis=1)]
     named = len(samples) and AXIS_WORD.search(view.texts(samples[0], 0)[0])
-    return samples[1:] if named and is_monotonic(view.numbers[samples[0], variables]) else samples
+    skipped = int(bool(named) and is_monotonic(view.numbers[samples[0], variables]))
+    return np.asarray(samples[skipped:])
 
 
 def _labelled(
