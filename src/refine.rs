@@ -16,7 +16,7 @@ use crate::{Context, Result};
 const STAGES: [f64; 5] = [0.3, 0.1, 0.03, 0.01, 0.01];
 /// The same for a source, as a share of its root mean square, relative to that of a proportion.
 const SOURCE_TOLERANCE: f64 = 0.5;
-/// The margin is estimated from a fifth of the mixtures at most, and never exceeds this.
+/// The margin is estimated from half of the mixtures at most, and never exceeds this.
 const WIDEST_MARGIN: f64 = 0.25;
 
 /// A basis in which the model is as non-negative as it can be.
@@ -102,7 +102,7 @@ pub fn refine(
 fn margins(proportions: Array2<f64>) -> Array1<f64> {
     let (order, count) = proportions.dim();
     proportions.map_axis(Axis(1), |row| {
-        if count < 10 * order {
+        if count < 4 * order {
             return 0.0;
         }
         row.to_vec()

@@ -6,7 +6,7 @@ from numpy._core._multiarray_umath import __cpu_features__ as features
 import jadeica
 
 assert not features["AVX2"]
-data, sources, _ = jadeica.simulate.infrared(60, 300)
+data, sources, _ = jadeica.simulate.infrared(100, 300)
 model = jadeica.fit(data)
 assert reference.mismatch(reference.jade(data.values, 5), model.sources) < 1e-10
 assert reference.mismatch(sources, jadeica.refine(data, model).sources) < 0.02

@@ -21,6 +21,11 @@ from ._result import Array, Columns, Result, listed, record
 
 # Data whose negative part, noise aside, is this share of the whole have no non-negative sources.
 _NEGATIVE = 0.2
+_SAMPLES_PER_SOURCE = 15
+_FEW = (
+    "With so few samples per source, other non-negative spectra may fit as well as these: "
+    "check them against references."
+)
 
 
 @record
@@ -89,6 +94,7 @@ def refine(X: Any, model: Model, *, threads: int | None = None) -> Model:
         nonnegative=True,
         converged=converged,
         iterations=steps,
+        notes=(*model.notes, *[_FEW] * (len(mixing) < _SAMPLES_PER_SOURCE * len(sources))),
     )
 
 
