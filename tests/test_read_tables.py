@@ -222,3 +222,11 @@ def test_headings_that_only_resemble_the_axis(tmp_path):
     frame = FRAME.T.rename_axis("wavenumber")
     frame.insert(0, "nm", 1e7 / AXIS)
     check(read_text(tmp_path, frame.to_csv()))
+
+
+def test_sample_numbers_in_the_last_column(tmp_path):
+    metals = pd.DataFrame(
+        np.random.default_rng(0).uniform(size=(40, 3)), columns=["Fe", "Cu", "Zn"]
+    )
+    data = read_text(tmp_path, metals.assign(ID=range(101, 141)).to_csv(index=False))
+    assert data.grid.names == ("Fe", "Cu", "Zn") and data.metadata["ID"][0] == 101

@@ -11,7 +11,7 @@ from .._result import Array
 from .cells import Cells
 from .options import Options, option
 from .parts import spectra_of
-from .view import SAMPLE_WORD, Axis, View
+from .view import ID_WORD, SAMPLE_WORD, Axis, View
 
 # Spectra are smoother than this, and samples in no particular order are rougher.
 _UNORDERED, _ROUGH = 0.8, 1.4
@@ -57,6 +57,8 @@ def _orientation(view: View, top: Axis | None, side: Axis | None, one_of_many: b
     if AXIS_WORD.search(corner) and side and (height >= width or not across):
         return "columns"
     if SAMPLE_WORD.match(corner) and (across or not down or width > height):
+        return "rows"
+    if not down and view.headings and ID_WORD.fullmatch(view.texts(0, width - 1)[0]):
         return "rows"
     if across != down:
         return "rows" if across else "columns"

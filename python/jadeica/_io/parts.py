@@ -11,7 +11,7 @@ from .._dataset import Dataset
 from .._errors import InputError
 from .._objects import AXIS_WORD, is_monotonic
 from .._result import Indices, counted, listed
-from .view import SAMPLE_WORD, Axis, View, block
+from .view import ID_WORD, SAMPLE_WORD, Axis, View, block
 
 _NO_NAME = re.compile(r"\d\d|^\W*$|^#|^(nan|inf|n/a)$", re.IGNORECASE)
 
@@ -131,7 +131,8 @@ def _variables(view: View, axis: Axis | None, other: Axis | None, first: int) ->
         # Distinct whole numbers beside measurements are sample numbers.
         is_variable[0] = False
     if first and len(is_variable) > 1:
-        corner, beside = view.texts(first - 1, np.arange(2))
+        corner, beside, last = view.texts(first - 1, np.array([0, 1, -1]))
+        is_variable[-1] &= bool(last == beside or not ID_WORD.fullmatch(last))
         is_variable[0] &= bool(
             corner and (SAMPLE_WORD.match(beside) or not SAMPLE_WORD.match(corner))
         )

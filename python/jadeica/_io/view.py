@@ -17,6 +17,9 @@ SAMPLE_WORD = re.compile(
 )
 
 
+ID_WORD = re.compile(r"(sample[ _]?)?id|sample", re.I)
+
+
 class Axis(NamedTuple):
     line: int
     positions: Array
