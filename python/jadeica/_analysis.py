@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import jadeica
 
+from . import _core
 from ._algorithms import AlgorithmLike, as_algorithm
 from ._arguments import Progress, no_progress, one_of
 from ._checked import checked
@@ -162,7 +163,7 @@ def analyze(
 
     found = model.n_components if model else 0
     limit = max_components or max(found + _BEYOND, 10)
-    runs = _runs(data, limit, {"algorithm": algorithm, "seed": seed}, groups, threads)
+    runs = _runs(data, values, limit, {"algorithm": algorithm, "seed": seed}, groups, threads)
     chosen = {name: runs[name] for name in (CRITERIA if "all" in asked else asked)}
     if "durbin-watson" in chosen and len(data.grid.shape) == 2:
         chosen["dw-maps"] = runs["dw-maps"]
@@ -193,13 +194,18 @@ def analyze(
 
 
 def _runs(
-    data: Dataset, limit: int, how: dict[str, Any], groups: Any, threads: int | None
+    data: Dataset,
+    values: _core.Data,
+    limit: int,
+    how: dict[str, Any],
+    groups: Any,
+    threads: int | None,
 ) -> dict[str, Callable[..., Any]]:
     """Each criterion, up to `limit` or as far as the rows that it fits at once allow."""
 
     def run(function: str, parts: int = 1, **fixed: Any) -> Callable[..., Any]:
         def call(**more: Any) -> Any:
-            rank = len(checked(data, threads)[1].components(limit))
+            rank = len(values.components(limit))
             order = max(min(rank, len(data) // parts), 1)
             return getattr(jadeica, function)(data, order, threads=threads, **fixed, **more)
 
