@@ -30,6 +30,13 @@ pub fn ica_by_blocks(
 ) -> Result<Vec<Agreement>> {
     require(blocks.len() >= 2, "ICA-by-Blocks needs at least two blocks")?;
     algorithm.admit(max_order.min(mixtures.short_side()))?;
+    let largest = blocks.iter().max_by_key(|rows| rows.len()).expect("there are blocks");
+    let order = max_order.min(mixtures.short_side());
+    let each = mixtures.select(largest)?.whitening_memory(order, context);
+    let kept = blocks.len() * order * (mixtures.columns() + order * order);
+    context.require_memory(
+        kept + context.at_once(blocks.len()) * (each + algorithm.memory(order, context)),
+    )?;
     let fitted = context.map(blocks.iter().enumerate(), |(block, rows)| {
         let whitening = Whitening::up_to(&mixtures.select(rows)?, max_order, context)?;
         if whitening.order() < max_order {

@@ -35,6 +35,10 @@ impl<'a> Context<'a> {
         Self { parallel: self.parallel && worthwhile, ..self }
     }
 
+    pub(crate) fn threads(self) -> usize {
+        if self.parallel { rayon::current_num_threads() } else { 1 }
+    }
+
     pub(crate) fn check(self) -> Result<()> {
         if (self.should_stop)() { Err(Error::Interrupted) } else { Ok(()) }
     }

@@ -25,6 +25,7 @@ pub fn subtract<'a>(
     let (rows, columns) = values.dim();
     let fits = mixing.dim() == (rows, sources.nrows()) && sources.ncols() == columns;
     require(fits && offsets.len() == rows, "the model and the data have different shapes")?;
+    context.require_memory(rows * columns)?;
     let mut left = Array2::zeros((rows, columns));
     let mut tiles: Vec<(_, _, ArrayViewMut2<f64>)> = Vec::new();
     let height = HEIGHT.max(HEIGHT * WIDTH / columns.max(1));

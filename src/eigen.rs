@@ -5,18 +5,23 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use crate::linalg::{add_product, is_positive_definite, product, set_product, symmetric_eigen};
 use crate::{Context, Result};
 
+/// The memory of a full decomposition, in multiples of its matrix.
+pub(crate) const FULL_DECOMPOSITION: usize = 7;
+
 /// The `count` largest eigenvalues of a positive semi-definite matrix, with eigenvectors as rows.
 pub(crate) fn leading_eigen(
     gram: ArrayView2<f64>,
     count: usize,
     context: Context,
 ) -> Result<(Array1<f64>, Array2<f64>)> {
+    context.require_memory(2 * gram.len())?;
     if gram.nrows() >= 5 * (count + 8)
         && let Some((values, vectors)) = lanczos(gram, count, context)?
         && none_missed(gram, &values, &vectors)
     {
         return Ok((values, vectors));
     }
+    context.require_memory(FULL_DECOMPOSITION * gram.len())?;
     symmetric_eigen(gram, count)
 }
 

@@ -44,6 +44,13 @@ pub enum Error {
     #[error("{0} failed numerically: ask for fewer components, or rescale the data")]
     Numerical(&'static str),
 
+    #[error(
+        "{} MB more memory is needed, and is not to be had: \
+         ask for fewer components or threads, use fewer data, or raise the memory limit",
+        bytes >> 20
+    )]
+    OutOfMemory { bytes: usize },
+
     #[error("interrupted")]
     Interrupted,
 }

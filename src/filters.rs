@@ -11,31 +11,28 @@ use crate::{Context, Mixtures, Result};
 /// Outputs in one task: with their input, they stay in the fastest cache.
 const STRETCH: usize = 2048;
 
-/// Slides `taps` along each row: `out[j] = Σ taps[t] · row[j + t]`, with `margin` zeros at each end.
+/// Slides `taps` along each row: `out[j] = Σ taps[t] · row[j + t]`.
 ///
 /// # Errors
 /// If there are no taps, or more than variables.
-pub fn correlate(
-    mixtures: &Mixtures,
-    taps: &[f64],
-    margin: usize,
-    context: Context,
-) -> Result<Array2<f64>> {
-    let gain: f64 = taps.iter().sum();
-    slide(mixtures, taps.len(), margin, context, |input, mean, out| {
-        let (groups, rest) = out.as_chunks_mut::<LANES>();
-        vectorized!(for (index, out) in groups.iter_mut().enumerate() {
-            let mut sums = [gain * mean; LANES];
-            for (tap, values) in taps.iter().zip(input[index * LANES..].windows(LANES)) {
-                sums = std::array::from_fn(|lane| sums[lane] + tap * values[lane]);
-            }
-            *out = sums;
-        });
-        for (out, window) in rest.iter_mut().zip(input[groups.len() * LANES..].windows(taps.len()))
-        {
-            *out = gain * mean + dot(taps, window);
+pub fn correlate(mixtures: &Mixtures, taps: &[f64], context: Context) -> Result<Array2<f64>> {
+    slide(mixtures, taps.len(), context, |input, mean, out| apply_taps(taps, input, mean, out))
+}
+
+/// `out[j] = Σ taps[t] · (input[j + t] + mean)`.
+pub(crate) fn apply_taps(taps: &[f64], input: &[f64], mean: f64, out: &mut [f64]) {
+    let level = taps.iter().sum::<f64>() * mean;
+    let (groups, rest) = out.as_chunks_mut::<LANES>();
+    vectorized!(for (index, out) in groups.iter_mut().enumerate() {
+        let mut sums = [level; LANES];
+        for (tap, values) in taps.iter().zip(input[index * LANES..].windows(LANES)) {
+            sums = std::array::from_fn(|lane| sums[lane] + tap * values[lane]);
         }
-    })
+        *out = sums;
+    });
+    for (out, window) in rest.iter_mut().zip(input[groups.len() * LANES..].windows(taps.len())) {
+        *out = level + dot(taps, window);
+    }
 }
 
 /// Each value less the mean of the `width` values around it, at a cost that ignores `width`.
@@ -47,7 +44,7 @@ pub fn less_moving_average(
     width: usize,
     context: Context,
 ) -> Result<Array2<f64>> {
-    slide(mixtures, width, 0, context, |input, _, out| {
+    slide(mixtures, width, context, |input, _, out| {
         let (mut sum, share) = (input[..width - 1].iter().sum::<f64>(), 1.0 / width as f64);
         let mut leaving = 0.0;
         for (out, window) in out.iter_mut().zip(input.windows(width)) {
@@ -63,6 +60,7 @@ pub fn less_moving_average(
 /// If interrupted.
 pub fn standardise(mixtures: &Mixtures, context: Context) -> Result<Array2<f64>> {
     let (count, means) = (mixtures.columns(), mixtures.means().collect::<Vec<_>>());
+    context.require_memory((mixtures.rows() + context.threads()) * count)?;
     let mut standard = Array2::zeros((mixtures.rows(), count));
     let height = (1 << 15) / count + 1;
     context.map(
@@ -114,21 +112,20 @@ pub fn autocorrelations(mixtures: &Mixtures, most: usize, context: Context) -> R
 fn slide(
     mixtures: &Mixtures,
     width: usize,
-    margin: usize,
     context: Context,
     filter: impl Fn(&[f64], f64, &mut [f64]) + Sync,
 ) -> Result<Array2<f64>> {
     require((1..=mixtures.columns()).contains(&width), "the filter is longer than the rows")?;
     let length = mixtures.columns() + 1 - width;
-    let mut filtered = Array2::zeros((mixtures.rows(), length + 2 * margin));
+    context.require_memory(mixtures.rows() * length)?;
+    let mut filtered = Array2::zeros((mixtures.rows(), length));
     let (height, means) = ((1 << 15) / length + 1, mixtures.means().collect::<Vec<_>>());
     let unit = 1.0 / mixtures.scale();
     context.map(
-        flat_mut(&mut filtered).chunks_mut(height * (length + 2 * margin)).enumerate(),
+        flat_mut(&mut filtered).chunks_mut(height * length).enumerate(),
         |(band, rows)| {
             let mut buffer = Vec::new();
-            for (row, out) in (band * height..).zip(rows.chunks_mut(length + 2 * margin)) {
-                let out = &mut out[margin..];
+            for (row, out) in (band * height..).zip(rows.chunks_mut(length)) {
                 for span in spans(0..length, STRETCH.max(4 * width)) {
                     mixtures.load(row..row + 1, span.start..span.end + width - 1, &mut buffer);
                     filter(&buffer, means[row], &mut out[span.clone()]);

@@ -22,6 +22,7 @@ pub fn kmo(mixtures: &Mixtures, order: usize, context: Context) -> Result<Array1
         rank if rank < order => return Err(Error::AboveRank { requested: order, rank }),
         _ => {}
     }
+    context.require_memory(4 * gram.len())?;
     // Partial correlations are the correlations of the inverse covariance, but for their sign.
     let sums = context.map([variances.clone(), variances.recip()], |weights| {
         squared_correlations(axes.view(), &weights, order, context)

@@ -14,6 +14,17 @@ use crate::{Context, Error, Result};
 /// The largest number of rows or of columns, whichever is smaller. Its Gram matrix takes 3.2 GB.
 pub const MAX_SHORT_SIDE: usize = 20_000;
 
+/// Refuses data past [`MAX_SHORT_SIDE`].
+///
+/// # Errors
+/// [`Error::TooLarge`].
+pub fn admit_shape(rows: usize, columns: usize) -> Result<()> {
+    if rows.min(columns) > MAX_SHORT_SIDE {
+        return Err(Error::TooLarge { rows, columns, limit: MAX_SHORT_SIDE });
+    }
+    Ok(())
+}
+
 /// Rows are summed in stretches of this many columns, whatever the memory layout.
 pub(crate) const STRETCH: usize = 1024;
 
@@ -123,10 +134,8 @@ impl<'a> Mixtures<'a> {
         if rows == 0 || columns < 2 {
             return Err(Error::Empty { rows, columns });
         }
-        if rows.min(columns) > MAX_SHORT_SIDE {
-            let limit = MAX_SHORT_SIDE;
-            return Err(Error::TooLarge { rows, columns, limit });
-        }
+        admit_shape(rows, columns)?;
+        context.require_memory(6 * rows)?;
         for (weights, count) in
             [(&adjustments.variable_weights, columns), (&adjustments.row_weights, rows)]
         {

@@ -43,6 +43,7 @@ pub fn decompose(
 ) -> Result<Decomposition> {
     algorithm.admit(order.min(mixtures.short_side()))?;
     let whitening = Whitening::new(mixtures, order, context)?;
+    context.require_memory(algorithm.memory(order, context) + 4 * order * mixtures.rows())?;
     let separation = algorithm.separate(whitening.components(), &[order], context)?.remove(0);
     let support = whitening.support(context)?;
     let left = (1.0 - whitening.explained().sum()).max(0.0) * whitening.total_variance;

@@ -30,6 +30,17 @@ impl Mixtures<'_> {
         (768).max((1 << 16) / self.short_side())
     }
 
+    /// Each piece holds a Gram matrix of its own, so large ones are shared out by rows instead.
+    fn gram_grain(&self) -> usize {
+        self.grain().max(self.short_side().pow(2) / 128)
+    }
+
+    /// The numbers that forming the Gram matrix holds at its peak.
+    pub(crate) fn gram_memory(&self, context: Context) -> usize {
+        let (n, pieces) = (self.short_side(), (self.long_side() / self.gram_grain()).max(1));
+        pieces.min(context.threads() * (1 + pieces.ilog2() as usize)) * n * (n + 2 * TILE)
+    }
+
     /// A tile of shape short side x `span`, transposed if the data are tall.
     fn tile<'b>(&self, span: Range<usize>, buffer: &'b mut Vec<f64>) -> ArrayView2<'b, f64> {
         if self.is_wide() {
@@ -68,6 +79,8 @@ impl Mixtures<'_> {
         let disjoint = rows.all(|&row| !std::mem::replace(&mut seen[row], true));
         require(disjoint && !folds.iter().any(Self::is_wide), "folds must be tall and disjoint")?;
         if self.scan.folds.get().is_none() {
+            let each = self.columns().pow(2) + self.gram_memory(context);
+            context.require_memory(folds.len() * each)?;
             let kept = context
                 .map(&folds, |fold| Ok((fold.rows.to_vec(), fold.gram_without(None, context)?)))?;
             self.scan.folds.get_or_init(|| kept);
@@ -96,6 +109,7 @@ impl Mixtures<'_> {
         context: Context,
     ) -> Result<Array2<f64>> {
         let n = self.short_side();
+        context.require_memory(self.gram_memory(context))?;
         let piece = |range| {
             let (mut gram, mut buffer) = (Array2::zeros((n, n)), Vec::new());
             for span in spans(range, TILE) {
@@ -108,8 +122,7 @@ impl Mixtures<'_> {
             }
             Ok(gram)
         };
-        // Each piece holds a Gram matrix of its own, so large ones are shared out by rows instead.
-        let grain = self.grain().max(n * n / 128);
+        let grain = self.gram_grain();
         let mut gram = context.reduce(self.long_side(), grain, piece, |sum, part| *sum += &part)?;
         mirror_lower(&mut gram);
         Ok(gram)
@@ -146,6 +159,7 @@ impl Mixtures<'_> {
         weights: ArrayView2<f64>,
         context: Context,
     ) -> Result<Array2<f64>> {
+        context.require_memory(weights.nrows() * self.long_side())?;
         let mut out = Array2::zeros((weights.nrows(), self.long_side()));
         let grain = self.grain().next_multiple_of(TILE);
         let strips = out.axis_chunks_iter_mut(Axis(1), grain).enumerate();

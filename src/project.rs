@@ -32,13 +32,9 @@ pub fn project(
     nonnegative: bool,
     context: Context,
 ) -> Result<Projection> {
-    let fits = sources.nrows() > 0 && sources.ncols() == mixtures.columns();
-    require(fits, "the sources and the data have different variables")?;
-    let baselines = sources.mean_axis(Axis(1)).expect("there are variables");
-    let centred = sources.as_standard_layout().into_owned() - baselines.view().insert_axis(Axis(1));
-    let overlap = inner_products(centred.view(), centred.view(), context)?;
-    let (_, root) = cholesky(overlap.view()).ok_or(Error::Numerical("the projection"))?;
-    let solver = product(root.t(), root.view());
+    let CentredSources { rows: centred, baselines, overlap, whitener } =
+        centred_sources(mixtures, sources, context)?;
+    let solver = product(whitener.t(), whitener.view());
 
     let (mut proportions, mut misfit) = mixtures.row_products(centred.view(), context)?;
     let count = mixtures.columns() as f64;
@@ -62,6 +58,31 @@ pub fn project(
         offsets: offsets / scale,
         misfit: misfit / scale,
     })
+}
+
+/// Sources without their means, which an intercept takes over.
+pub(crate) struct CentredSources {
+    pub(crate) rows: Array2<f64>,
+    baselines: Array1<f64>,
+    /// The rows' inner products.
+    overlap: Array2<f64>,
+    /// Makes the rows orthonormal.
+    pub(crate) whitener: Array2<f64>,
+}
+
+pub(crate) fn centred_sources(
+    mixtures: &Mixtures,
+    sources: ArrayView2<f64>,
+    context: Context,
+) -> Result<CentredSources> {
+    let fits = sources.nrows() > 0 && sources.ncols() == mixtures.columns();
+    require(fits, "the sources and the data have different variables")?;
+    context.require_memory(sources.len() + (sources.nrows() + 3) * mixtures.rows())?;
+    let baselines = sources.mean_axis(Axis(1)).expect("there are variables");
+    let rows = sources.as_standard_layout().into_owned() - baselines.view().insert_axis(Axis(1));
+    let overlap = inner_products(rows.view(), rows.view(), context)?;
+    let (_, whitener) = cholesky(overlap.view()).ok_or(Error::Numerical("the projection"))?;
+    Ok(CentredSources { rows, baselines, overlap, whitener })
 }
 
 impl Mixtures<'_> {

@@ -42,6 +42,7 @@ pub fn refine(
 ) -> Result<Refinement> {
     let order = sources.nrows();
     require(order > 0 && mixing.ncols() == order, "mixing needs one column per source")?;
+    context.require_memory(4 * mixing.len())?;
     let unit = mixing.fold(f64::MIN_POSITIVE, |most, value| most.max(value.abs()));
     let (proportions, noise) =
         ((&mixing.t() / unit).as_standard_layout().into_owned(), noise / unit);

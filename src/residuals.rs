@@ -44,6 +44,7 @@ pub fn residual_profile(
     let (rows, columns, order) = (mixtures.rows(), mixtures.columns(), whitening.order());
     let own = whitening.loadings.ncols() == rows && whitening.components.ncols() == columns;
     require(own, "the whitening belongs to other data")?;
+    context.require_memory((order + 1) * rows + columns)?;
     let links = links(adjacent, columns)?;
     // Only the last residual R is formed. Those of lower orders are R plus the components still to
     // come, and adding those back loses no digits, as subtracting them from the data would.
@@ -150,6 +151,7 @@ pub fn durbin_watson(
     adjacent: Option<&[bool]>,
     context: Context,
 ) -> Result<Vec<f64>> {
+    context.require_memory((1 + 2 * context.threads()) * signals.columns())?;
     let links = links(adjacent, signals.columns())?;
     context.map(0..signals.rows(), |row| {
         let (mut signal, mut steps) = (Vec::new(), Vec::new());
@@ -179,6 +181,7 @@ pub fn durbin_watson_by_line(
     let own = whitening.loadings.ncols() == rows && whitening.components.ncols() == columns;
     let within = lines.iter().flatten().flatten().all(|&column| column < columns);
     require(own && within, "the whitening or the lines belong to other data")?;
+    context.require_memory(2 * LANES * context.threads() * columns)?;
     let piece = |band: Range<usize>| {
         let (mut sums, mut buffer) = (Array2::zeros((order, lines.len())), Vec::new());
         let mut residuals = vec![[0.0; LANES]; columns];

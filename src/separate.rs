@@ -29,6 +29,11 @@ pub trait Separator: Sync {
         context: Context,
     ) -> Result<Vec<Separation>>;
 
+    /// The numbers that separating up to this order holds at its peak, beside the data.
+    fn memory(&self, order: usize, context: Context) -> usize {
+        context.threads() * (48 * order + 2048) * order
+    }
+
     /// Refuses an order that the algorithm cannot reach, before any work is done.
     ///
     /// # Errors

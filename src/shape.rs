@@ -24,6 +24,7 @@ pub struct Shape {
 /// If interrupted.
 pub fn shapes(signals: &Mixtures, context: Context) -> Result<Vec<Shape>> {
     let count = signals.columns();
+    context.require_memory(context.threads() * count)?;
     context.map(0..signals.rows(), |row| {
         let mut signal = Vec::new();
         signals.load(row..row + 1, 0..count, &mut signal);

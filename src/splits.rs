@@ -75,6 +75,36 @@ pub fn compare_halves(
     Ok(orders)
 }
 
+/// [`compare_halves`] for each of several splits.
+///
+/// # Errors
+/// As [`compare_halves`].
+pub fn compare_splits(
+    mixtures: &Mixtures,
+    splits: &[[Vec<usize>; 2]],
+    suspects: &[Vec<usize>],
+    algorithm: &dyn Separator,
+    context: Context,
+) -> Result<Vec<Vec<Comparison>>> {
+    if let Some(halves) = splits.first() {
+        let order = suspects.len();
+        algorithm.admit(order)?;
+        let each = halves_memory(mixtures, halves, order, context)?;
+        let separating = algorithm.memory(order, context);
+        context.require_memory(context.at_once(splits.len()) * (each + separating))?;
+    }
+    context.map(splits, |halves| compare_halves(mixtures, halves, suspects, algorithm, context))
+}
+
+fn halves_memory(
+    mixtures: &Mixtures,
+    halves: &[Vec<usize>; 2],
+    order: usize,
+    context: Context,
+) -> Result<usize> {
+    halves.iter().map(|rows| Ok(mixtures.select(rows)?.whitening_memory(order, context))).sum()
+}
+
 /// Up to `order` whitened components of each half.
 pub(crate) fn whiten_halves(
     mixtures: &Mixtures,
@@ -86,6 +116,7 @@ pub(crate) fn whiten_halves(
         // Every half of every split is a corner of this one.
         mixtures.gram(context)?;
     }
+    context.require_memory(halves_memory(mixtures, halves, order, context)?)?;
     let whiten =
         |rows: &Vec<usize>| Whitening::components_up_to(&mixtures.select(rows)?, order, context);
     Ok(context.map(halves, whiten)?.try_into().expect("two halves"))

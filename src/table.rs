@@ -3,6 +3,7 @@
 use csv_core::ReadFieldResult;
 use ndarray::{Array2, ArrayView2, Axis};
 
+use crate::error::require;
 use crate::{Context, Error, Result};
 
 /// Bytes of text that one task parses.
@@ -30,6 +31,9 @@ struct Part {
 
 /// A space as `separator` stands for any run of spaces.
 pub(crate) fn parse(text: &str, separator: u8, decimal: u8, context: Context) -> Result<Table> {
+    require(!b"\r\n\"".contains(&separator), "the separator cannot be a quote or a line end")?;
+    // A number takes eight bytes, and at worst two in the text. Most take eight or more.
+    context.require_memory(text.len() / 3)?;
     let parts =
         context.map(chunks(text.as_bytes()), |chunk| Ok(parse_chunk(chunk, separator, decimal)))?;
     let all_lines = || parts.iter().flat_map(|part| &part.lines);
@@ -40,6 +44,7 @@ pub(crate) fn parse(text: &str, separator: u8, decimal: u8, context: Context) ->
              keep only the spectra in the file, or save them as .npy"
         )));
     }
+    context.require_memory(rows * (width + 4))?;
     let mut numbers = Array2::zeros((rows, width));
     let (mut rest, mut targets) = (numbers.view_mut(), Vec::new());
     for part in &parts {
@@ -176,6 +181,7 @@ pub(crate) fn format(
     labels: &[Vec<String>],
     numbers: ArrayView2<f64>,
 ) -> Result<Vec<u8>> {
+    Context::SERIAL.require_memory(6 * numbers.len())?;
     let write = || -> csv::Result<Vec<u8>> {
         let mut text = Vec::with_capacity(22 * numbers.len());
         let (mut writer, mut digits) = (csv::Writer::from_writer(&mut text), ryu::Buffer::new());

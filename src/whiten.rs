@@ -2,7 +2,7 @@
 
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 
-use crate::eigen::leading_eigen;
+use crate::eigen::{FULL_DECOMPOSITION, leading_eigen};
 use crate::error::require;
 use crate::linalg::{cholesky, inner_products, product, transform_rows};
 use crate::{Context, Error, Mixtures, Result};
@@ -12,6 +12,9 @@ use crate::{Context, Error, Mixtures, Result};
 const RESOLVED: f64 = 1e-10;
 /// Above this ratio of eigenvalues, one projection is white to about eleven digits.
 const WELL_CONDITIONED: f64 = 1e-5;
+
+/// The error of a Gram matrix and its eigenvectors, relative to its largest eigenvalue.
+const LEAK: f64 = 16.0 * f64::EPSILON;
 
 /// The leading principal components, each with mean 0 and variance 1.
 ///
@@ -54,6 +57,7 @@ impl Whitening {
     pub(crate) fn up_to(mixtures: &Mixtures, order: usize, context: Context) -> Result<Self> {
         let gram = mixtures.gram(context)?;
         let (values, mut vectors) = principal_axes(mixtures, gram.view(), order, context)?;
+        context.require_memory(mixtures.components_memory(values.len()))?;
         let count = mixtures.columns() as f64;
         let deviations = values.mapv(|value| (value / count).sqrt()).insert_axis(Axis(1));
         let exact = values.last().is_none_or(|last| *last > WELL_CONDITIONED * values[0]);
@@ -120,6 +124,19 @@ impl Whitening {
     }
 }
 
+impl Mixtures<'_> {
+    /// The numbers that a whitening holds, with the copies made on the way.
+    fn components_memory(&self, order: usize) -> usize {
+        order * (self.columns() + 4 * self.rows())
+    }
+
+    /// The same with its Gram matrix and eigenvectors, for whoever runs several at once.
+    pub(crate) fn whitening_memory(&self, order: usize, context: Context) -> usize {
+        let eigenvectors = FULL_DECOMPOSITION * self.short_side().pow(2);
+        self.gram_memory(context) + eigenvectors + self.components_memory(order)
+    }
+}
+
 /// Up to `order` eigenpairs of the Gram matrix that stand above the data's rounding.
 pub(crate) fn principal_axes(
     mixtures: &Mixtures,
@@ -129,8 +146,8 @@ pub(crate) fn principal_axes(
 ) -> Result<(Array1<f64>, Array2<f64>)> {
     require(order > 0, "the number of components must be at least 1")?;
     let order = order.min(mixtures.rows()).min(mixtures.columns() - 1);
-    let floor = mixtures.rounding_level(gram.diag().sum()).powi(2);
-    let (mut values, mut vectors) = (Vec::new(), Array2::zeros((0, gram.nrows())));
+    let mut floor = mixtures.rounding_level(gram.diag().sum()).powi(2);
+    let (mut values, mut vectors) = (Vec::<f64>::new(), Array2::zeros((0, gram.nrows())));
     let mut gram = ndarray::CowArray::from(gram);
     while gram.diag().sum() > floor {
         let (found, axes) = leading_eigen(gram.view(), order - values.len(), context)?;
@@ -142,6 +159,11 @@ pub(crate) fn principal_axes(
         vectors.append(Axis(0), kept_axes).expect("equal widths");
         if later_stage {
             orthonormalise(&mut vectors, 1.0, context)?;
+        }
+        if let Some(weakest) = values.last() {
+            // An axis of eigenvalue λ is off by about ε λ₁ / λ, so that removing it leaves a trace
+            // of the data behind. Where nothing else is left, that trace must not pass for rank.
+            floor = floor.max((LEAK * values[0]).powi(2) / weakest);
         }
         if values.len() == order || unresolved <= floor {
             break;

@@ -1,34 +1,16 @@
 """The commands, from file to folder of results."""
 
 import errno
-import json
 import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
+from commands import QUICK, contents, run, summary
 from numpy.testing import assert_allclose
 
 import jadeica
-from jadeica._cli import main
-
-QUICK = ["--figures", "none", "--no-report"]
-
-
-def run(*arguments, code=0):
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == code, result.output
-    return result.output
-
-
-def summary(folder):
-    return json.loads(Path(folder, "summary.json").read_text())
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
 
 
 @pytest.fixture(autouse=True)
@@ -90,7 +72,8 @@ def test_analyze_writes_everything_and_names_stay_text(spectra):
 
 def test_known_spectra_and_proportions(simulation):
     pd.DataFrame(simulation.sources, list("abcde"), simulation.data.axis).to_csv("pure.csv")
-    np.savetxt("true.csv", simulation.mixing[:30], delimiter=",")
+    np.savetxt("true.csv", simulation.mixing, delimiter=",")
+    pd.DataFrame(simulation.data.values, columns=simulation.data.axis).to_csv("spectra.csv")
     output = run(
         "analyze",
         "spectra.csv",
@@ -161,3 +144,41 @@ def test_real_data_as_npz_and_as_csv(shared, real, name, expected):
 def test_real_data_from_file_to_report(shared, name):
     run("analyze", shared / f"{name}.npz", "-o", "out")
     assert summary("out")["n_components"] > 1 and "report.html" in contents("out")
+
+
+def test_a_repeated_option_is_used_or_refused(spectra, simulation):
+    spectra.assign(oil=simulation.mixing[:30, 1], batch="a").to_csv("two.csv")
+    run("analyze", "two.csv", "-o", "out", "--y", "@fat", "--y", "oil", *QUICK)
+    headings = list(pd.read_csv("out/criterion-known-y.csv"))
+    assert headings == ["order", "|r| with @fat", "|r| with oil"]
+    twice = ["--groups", "batch", "--groups", "oil"]
+    assert "takes one value" in run("analyze", "two.csv", "-o", "out", *twice, code=2)
+
+
+def test_a_components_position_is_on_the_axis():
+    run("analyze", "spectra.csv", "-o", "out", "--range", 600, 1800, *QUICK)
+    sources, components = (
+        pd.read_csv("out/sources.csv", index_col=0),
+        pd.read_csv("out/components.csv"),
+    )
+    assert_allclose(components["position"], (sources - sources.mean()).abs().idxmax())
+
+
+def test_apply_and_batch_say_what_they_left_out(spectra):
+    run("analyze", "spectra.csv", "-o", "out", *QUICK)
+    spectra.iloc[7] = np.nan
+    spectra.to_csv("new.csv")
+    assert "Left out 1 row with no numbers: 'mixture 8'" in run(
+        "apply", "out", "new.csv", "-o", "new"
+    )
+    assert "mixture 8" in summary("new")["left_out"][0]
+    Path("sets").mkdir()
+    spectra.iloc[5, 100:190] = np.nan
+    spectra.to_csv("sets/gaps.csv")
+    Path("sets/more.xyz").write_text("1 2")
+    for _ in ("analysed", "skipped as finished"):
+        output = run("batch", "sets", "-o", "all")
+        row = pd.read_csv("all/summary.csv").iloc[0]
+        assert "Passed over more.xyz" in output and "spectra in rows" in row["notes"]
+        for text in (output, row["flags"]):
+            assert "mixture 8" in text and "Left out 90 variables" in text

@@ -134,3 +134,41 @@ def test_thread_settings(monkeypatch):
         assert thread_count(None) == count and thread_count(3) == 3
     with pytest.raises(jadeica.InputError, match="threads"):
         thread_count(0)
+
+
+def test_cosmic_rays_stay_out_of_the_estimators_proportions(simulation, X):
+    peak = simulation.sources[0].argmax()
+    X[3, peak] += 10
+    estimator = jadeica.ICA()
+    found = estimator.fit_transform(X)
+    np.testing.assert_allclose(found, estimator.transform(simulation.data.values), atol=1e-4)
+    clean = jadeica.simulate.infrared(9, seed=1).data.values
+    hit = clean.copy()
+    hit[[2, 5, 5], [peak, 30, 31]] += [0.5, 40, 25]
+    np.testing.assert_allclose(estimator.transform(hit), estimator.transform(clean), atol=1e-4)
+    np.testing.assert_array_equal(estimator.transform(hit[5:6])[0], estimator.transform(hit)[5])
+    assert np.flatnonzero(estimator.model_.projection(hit).unexplained).tolist() == [2, 5]
+
+
+def test_the_estimator_warns_of_an_order_that_is_not_clear(X):
+    with pytest.warns(jadeica.OrderWarning, match="at limit"):
+        jadeica.ICA(max_components=5).fit(X)
+
+
+@linux
+@pytest.mark.parametrize(
+    "job", ["fit(X, 1500, 'fastica')", "fit(X[:200], 100)", "kmo(X, 3)", "select_order(X)"]
+)
+def test_too_little_memory_is_a_memory_error(job):
+    code = f"""
+import resource, numpy as np, jadeica
+X = np.random.default_rng(0).normal(size=(3000, 4000))
+jadeica.analyze(X[:100], 2, criteria="kmo")
+used = next(int(line.split()[1]) for line in open("/proc/self/status") if "VmSize" in line)
+resource.setrlimit(resource.RLIMIT_AS, [1024 * used + 60 * 2**20] * 2)
+try:
+    jadeica.{job}
+except MemoryError as error:
+    print(error)
+"""
+    assert "more memory is needed" in python(code)

@@ -130,3 +130,51 @@ def test_labels_are_followed_when_projecting(simulation):
     assert_allclose(model.project(named.iloc[:, ::-1]), model.mixing)
     with pytest.raises(jadeica.InputError, match="variables c"):
         model.project(named.rename(columns={"c": "q"}))
+
+
+@pytest.mark.parametrize("use", [jadeica.Dataset, jadeica.fit, jadeica.ICA().fit])
+def test_oversized_integers_are_refused_before_they_are_copied(use):
+    with pytest.raises(jadeica.InputError, match="limited to 20000"):
+        use(np.broadcast_to(np.int16(1), (10**6, 10**6)))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda X: jadeica.fit(X, 2, seed=None), "seed"),
+        (lambda X: jadeica.analyze(X, seed=None), "seed"),
+        (lambda X: jadeica.prepare(X, rayleigh=(25, 8)), "rayleigh.*one finite number"),
+        (lambda X: jadeica.highpass(X, None), "cutoff"),
+        (lambda X: jadeica.FastICA(tolerance="1e-4"), "tolerance"),
+        (lambda X: jadeica.select_order(X, progress=True), "progress"),
+        (lambda X: jadeica.compression_scan(X, 5), "orders"),
+        (lambda X: jadeica.batch([X], shard=3), "shard"),
+        (lambda X: jadeica.read("a.csv", separator="\n"), "separator"),
+        (lambda X: jadeica.read("a.csv", separator='"'), "separator"),
+        (lambda X: jadeica.load(None), "path"),
+    ],
+)
+def test_bad_arguments_are_named(X, call, message):
+    with pytest.raises(jadeica.InputError, match=message):
+        call(X)
+
+
+def test_an_algorithm_that_cannot_be_used_is_never_replaced_by_jade(X):
+    damaged = jadeica.FastICA()
+    vars(damaged)["max_iterations"] = -1
+    with pytest.raises(OverflowError):
+        jadeica.fit(X, 5, damaged)
+
+
+@pytest.mark.parametrize("rows", [30, 100, 600])
+def test_counts_with_empty_channels_have_their_true_rank(rows):
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        lines = np.zeros((4, 500))
+        for line in lines:
+            line[random.choice(500, 5, replace=False)] = random.uniform(0.2, 1, 5)
+        X = random.poisson(10 ** (2 + seed / 2) * random.uniform(size=(rows, 4)) @ lines)
+        rank = X.any(axis=0).sum()
+        with pytest.raises(jadeica.InputError, match=f"rank of the data, {rank}"):
+            jadeica.whiten(X, 25)
+        assert jadeica.select_order(X).n_components > 0

@@ -74,3 +74,30 @@ def test_scatter_masks():
 def test_bad_steps(simulation, steps, message):
     with pytest.raises(jadeica.InputError, match=message):
         jadeica.prepare(simulation.data, **steps)
+
+
+@pytest.mark.parametrize(("degree", "derivative"), [(2, 0), (2, 1), (4, 2)])
+def test_an_uneven_axis_gets_a_polynomial_fit_at_each_point(degree, derivative):
+    random = np.random.default_rng(0)
+    axis = 1e7 / np.cumsum(random.uniform(15, 30, 60) + np.eye(60)[0] * 4000)
+    X = random.normal(size=(3, 60))
+    found = jadeica.prepare(
+        jadeica.Dataset(X, axis), smooth=9, degree=degree, derivative=derivative
+    )
+    for column in range(60):
+        start = np.clip(column - 4, 0, 51)
+        near = slice(start, start + 9)
+        fit = np.polynomial.Polynomial.fit(axis[near], X[1, near], degree)
+        assert found.values[1, column] == pytest.approx(fit.deriv(derivative)(axis[column]))
+
+
+def test_no_filter_crosses_a_gap_in_the_axis():
+    axis = np.r_[600:700, 1500:1503, 2800:2900].astype(float)
+    data = jadeica.Dataset([axis + 500 * (axis > 1000), 2 * axis], axis)
+    slopes = jadeica.prepare(data, smooth=7, derivative=1)
+    assert_allclose(slopes.values, np.repeat([[1], [2]], 200, axis=1))
+    assert "Left out 3 variables" in slopes.notes[0]
+    assert_allclose(jadeica.difference(data), np.repeat([[1], [2]], 200, axis=1))
+    assert_allclose(jadeica.highpass(data, 0.1), 0, atol=1e-9)
+    finer = np.r_[0:100:5, 100:120:0.5]
+    assert jadeica.difference(jadeica.Dataset([finer, finer], finer)).shape == (2, 59)

@@ -1,11 +1,9 @@
 """What must hold for any data."""
 
-import contextlib
-
 import numpy as np
 import pytest
 import reference
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
@@ -93,13 +91,28 @@ AWKWARD = st.sampled_from([0.0, 1.0, -1.0, 2.5, 1e-300, 1e300, 1e-9]) | st.float
         jadeica.westad,
     ],
 )
-@given(
-    arrays(float, st.tuples(st.integers(1, 20), st.integers(1, 20)), elements=AWKWARD),
-    st.integers(1, 4),
-)
-def test_any_data_give_finite_numbers_or_a_clear_error(job, X, order):
-    with contextlib.suppress(jadeica.InputError):
-        numbers = [
-            column for column in job(X, order).table().values() if isinstance(column, np.ndarray)
-        ]
+def test_any_data_give_finite_numbers_or_a_clear_error(job):
+    # Refusing everything must not pass.
+    assert job(jadeica.simulate.infrared(20, 200).data, 3).table()
+
+    @settings(max_examples=150)
+    @given(
+        arrays(float, st.tuples(st.integers(1, 20), st.integers(1, 20)), elements=AWKWARD),
+        st.integers(1, 4),
+    )
+    def attempt(X, order):
+        try:
+            table = job(X, order).table()
+        except jadeica.InputError:
+            return
+        numbers = [column for column in table.values() if isinstance(column, np.ndarray)]
         assert all(np.isfinite(column).all() for column in numbers)
+
+    attempt()
+
+
+def test_a_numerical_failure_is_no_input_error():
+    X = np.random.default_rng(0).laplace(size=(3, 50)) * 1e-320
+    with pytest.raises(jadeica.NumericalError, match="rescale") as caught:
+        jadeica.fit(X, 2)
+    assert isinstance(caught.value, ValueError) and not isinstance(caught.value, jadeica.InputError)

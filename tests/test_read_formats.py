@@ -1,6 +1,5 @@
 """Instrument files, array files and folders."""
 
-import contextlib
 import struct
 import sys
 
@@ -93,14 +92,18 @@ def test_real_files_against_other_readers(files, real):
 @pytest.mark.parametrize("name", OWN_PARSERS)
 def test_fuzzed_files_give_data_or_a_clear_error(files, tmp_path, name):
     content, random, refused = np.fromfile(files / name, np.uint8), np.random.default_rng(0), 0
-    for _ in range(60):
+    for hits in [1, 4, 40] * 30:
         damaged = content.copy()
-        damaged[random.integers(min(1500, len(content)), size=40)] = random.integers(256, size=40)
+        damaged[random.integers(min(1500, len(content)), size=hits)] = random.integers(
+            256, size=hits
+        )
         damaged.tofile(tmp_path / name)
-        refused += 1
-        with contextlib.suppress(jadeica.InputError):
+        try:
             assert jadeica.read(tmp_path / name).values.size <= 20 * len(content)
-            refused -= 1
+        except jadeica.InputError as error:
+            # Any other cause is a fault of the parser that `read` has dressed as a refusal.
+            assert isinstance(error.__cause__, jadeica.InputError), repr(error.__cause__)
+            refused += 1
     assert refused
 
 

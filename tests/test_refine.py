@@ -74,3 +74,31 @@ def test_references_on_another_axis(simulation, model):
 def test_other_data_are_refused(model, X):
     with pytest.raises(jadeica.InputError, match="same order"):
         jadeica.refine(X[::-1], model)
+
+
+def test_a_name_needs_a_good_match_that_stands_clear(simulation, model):
+    pure = jadeica.refine(simulation.data, model)
+    a, b, c, d, _ = simulation.sources
+    library = jadeica.Dataset(
+        [a, a + 0.001 * b, b, b, c + d], names=["a", "like a", "b", "b", "blend"]
+    )
+    matches = jadeica.match_sources(pure, library)
+    assert [name for name in matches.best if name] == ["b"]
+    assert matches.closest == tuple(library.names[n] for n in matches.correlations.argmax(axis=1))
+    assert "no clear match" in matches.summary() and "no good match" in matches.summary()
+
+
+def test_refining_keeps_the_icas_own_convergence(X):
+    with pytest.warns(jadeica.ConvergenceWarning):
+        model = jadeica.fit(X, 5, jadeica.FastICA(max_iterations=1))
+    refined = jadeica.refine(X, model)
+    assert (refined.converged, refined.iterations) == (False, 1)
+
+
+def test_wild_cells_of_a_filtered_copy_are_not_put_into_the_data(simulation, X):
+    filtered = jadeica.difference(X)
+    filtered[3, simulation.sources[0].argmax()] += 5
+    model = jadeica.fit(X, learn_on=filtered)
+    assert len(model.order.wild_cells) == 1
+    refined = jadeica.refine(X, model)
+    assert_allclose(refined.project(X), refined.mixing, atol=1e-12)

@@ -67,7 +67,7 @@ def test_damage_is_noticed(tmp_path, model):
 
 
 def test_a_later_format_asks_for_an_upgrade(tmp_path):
-    header = {"format": "jadeica-model", "format_version": 2, "versions": {"jadeica": "9.0"}}
+    header = {"format": "jadeica-model", "format_version": 99, "versions": {"jadeica": "9.0"}}
     np.savez(tmp_path / "later.npz", header=np.frombuffer(json.dumps(header).encode(), np.uint8))
     with pytest.raises(jadeica.InputError, match=r"upgrade to 9\.0"):
         jadeica.load(tmp_path / "later.npz")

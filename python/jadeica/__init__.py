@@ -22,7 +22,14 @@ _MODULES = {
     "._criteria.westad": ["Westad", "westad"],
     "._dataset": ["Dataset"],
     "._diagnose": ["CompressionScan", "Diagnosis", "compression_scan", "diagnose"],
-    "._errors": ["ConvergenceWarning", "InputError", "NoOrderError", "OverlearningWarning"],
+    "._errors": [
+        "ConvergenceWarning",
+        "InputError",
+        "NoOrderError",
+        "NumericalError",
+        "OrderWarning",
+        "OverlearningWarning",
+    ],
     "._estimator": ["ICA"],
     "._filters": ["ar_whiten", "difference", "highpass"],
     "._fit": ["fit"],
@@ -31,7 +38,8 @@ _MODULES = {
     "._order": ["select_order"],
     "._order.results": ["Order", "RecordingOrder", "SpectraOrder"],
     "._prepare": ["prepare"],
-    "._refine": ["Matches", "match_sources", "refine"],
+    "._references": ["Matches", "match_sources"],
+    "._refine": ["refine"],
     "._store": ["load"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

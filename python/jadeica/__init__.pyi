@@ -37,6 +37,8 @@ from ._diagnose import diagnose as diagnose
 from ._errors import ConvergenceWarning as ConvergenceWarning
 from ._errors import InputError as InputError
 from ._errors import NoOrderError as NoOrderError
+from ._errors import NumericalError as NumericalError
+from ._errors import OrderWarning as OrderWarning
 from ._errors import OverlearningWarning as OverlearningWarning
 from ._estimator import ICA as ICA
 from ._filters import ar_whiten as ar_whiten
@@ -51,8 +53,8 @@ from ._order.results import Order as Order
 from ._order.results import RecordingOrder as RecordingOrder
 from ._order.results import SpectraOrder as SpectraOrder
 from ._prepare import prepare as prepare
-from ._refine import Matches as Matches
-from ._refine import match_sources as match_sources
+from ._references import Matches as Matches
+from ._references import match_sources as match_sources
 from ._refine import refine as refine
 from ._store import load as load
 

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arguments import one_of, seed_number, whole_number
+from ._arguments import one_of, real_number, seed_number, whole_number
 from ._errors import InputError
 from ._names import ALGORITHMS
-from ._result import Array
+from ._result import Array, as_floats
 
 
 @dataclass(frozen=True)
 class Jade:
     """Joint approximate diagonalisation of fourth-order cumulants. It has no random start."""
+
+    name: ClassVar[str] = "jade"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,17 +30,17 @@ class _Iterative:
     start: ArrayLike | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        seed_number(self.seed)
-        whole_number("max_iterations", self.max_iterations)
+        vars(self).update(
+            seed=seed_number(self.seed),
+            max_iterations=whole_number("max_iterations", self.max_iterations),
+            tolerance=real_number("tolerance", self.tolerance),
+        )
         if not 0 < self.tolerance < 1:
             raise InputError(f"tolerance must be between 0 and 1, not {self.tolerance!r}")
-        if self.start is not None and np.ndim(self.start) != 2:
-            raise InputError("start must be a square matrix with a row per component")
-
-    @property
-    def schedule(self) -> tuple[int, Array | None, float, int]:
-        start = None if self.start is None else np.array(self.start, float)
-        return self.seed, start, self.tolerance, self.max_iterations
+        if self.start is not None:
+            start = vars(self)["start"] = as_floats("start", self.start)
+            if start.ndim != 2:
+                raise InputError("start must be a square matrix with a row per component")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +55,7 @@ class FastICA(_Iterative):
         start: a k x k matrix on the whitened data, like scikit-learn's `w_init`.
     """
 
+    name: ClassVar[str] = "fastica"
     contrast: str = "logcosh"
     deflation: bool = False
 
@@ -74,6 +77,7 @@ class Infomax(_Iterative):
         start: a k x k matrix on the whitened data.
     """
 
+    name: ClassVar[str] = "infomax"
     extended: bool | None = None
 
     def __post_init__(self) -> None:
@@ -85,11 +89,12 @@ class Infomax(_Iterative):
 class _Function:
     """The user's own ICA: from whitened data (n x p) to an n x n matrix, or to the sources."""
 
+    name: ClassVar[str] = "function"
     function: Callable[[Array], ArrayLike]
 
     def separate(self, whitened: Array) -> Array:
         order, count = whitened.shape
-        answer = np.array(self.function(whitened.copy()), float)
+        answer = as_floats("the algorithm's answer", self.function(whitened.copy()))
         if answer.shape == whitened.shape:
             answer = answer @ whitened.T / count
         if answer.shape != (order, order) or not np.isfinite(answer).all():
@@ -110,9 +115,10 @@ AlgorithmLike = str | Algorithm | Callable[[Array], ArrayLike]
 
 
 def as_algorithm(algorithm: Any, seed: int = 0) -> Algorithm:
+    seed = seed_number(seed)
     if isinstance(algorithm, Algorithm):
         return algorithm
-    if algorithm in (Jade, FastICA, Infomax):
+    if isinstance(algorithm, type) and algorithm in (Jade, FastICA, Infomax):
         algorithm = algorithm.__name__
     if callable(algorithm):
         return _Function(algorithm)

@@ -5,26 +5,27 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import jadeica
 
 from . import _core
 from ._algorithms import AlgorithmLike, as_algorithm
-from ._arguments import Progress, no_progress, one_of
+from ._arguments import Progress, as_list, as_path, as_progress, one_of
 from ._checked import checked
+from ._criteria.known import properties
 from ._dataset import Dataset
 from ._diagnose import Diagnosis, diagnose
-from ._errors import InputError
+from ._errors import InputError, NumericalError
 from ._fit import build, choose, model_warnings
 from ._model import Model
 from ._names import CRITERIA
 from ._order.results import Order
+from ._refine import refinement
 from ._result import Columns, Result, by_component, counted, record
 
 if TYPE_CHECKING:
-    from ._refine import Matches
+    from ._references import Matches
 
 # The criteria look this many orders past the answer.
 _BEYOND = 5
@@ -46,6 +47,8 @@ class Analysis(Result):
     metadata: dict[str, Any]
     color_by: Any
     notes: tuple[str, ...]
+    omissions: tuple[str, ...]
+    """Those of the notes that tell of data that were left out."""
 
     @property
     def n_components(self) -> int:
@@ -95,7 +98,9 @@ class Analysis(Result):
         report: bool = True,
         inputs: Iterable[str | PathLike[str]] = (),
     ) -> None:
-        """Writes the summary, tables, model, figures and report: all of them, or none.
+        """Writes the summary, tables, model, figures and report.
+
+        Only an earlier run's own, unchanged files are replaced. Any other in the way is an error.
 
         Args:
             figures: "png", "svg", "pdf" or None.
@@ -103,7 +108,8 @@ class Analysis(Result):
         """
         from ._outputs import write_analysis
 
-        write_analysis(self, Path(folder), figures, report, list(map(Path, inputs)))
+        paths = [as_path("each input", path) for path in as_list("inputs", inputs)]
+        write_analysis(self, as_path("folder", folder), figures, report, paths)
 
 
 def analyze(
@@ -136,14 +142,15 @@ def analyze(
 
     The other arguments are those of `fit`.
     """
-    progress = progress or no_progress
+    progress = as_progress(progress)
     asked = [
-        one_of("each criterion", name, (*CRITERIA, "all"))
-        for name in ([criteria] if isinstance(criteria, str) else criteria)
+        one_of("each criterion", name, (*CRITERIA, "all")) for name in as_list("criteria", criteria)
     ]
     data, values = checked(X, threads, kind)
     colours = None if color_by is None else data.column(color_by, "color_by")
-    y = None if y is None else data.column(y, "y")
+    if y is not None:
+        # A mistyped name must stop the run now, and not become a criterion that was not run.
+        properties(data, y)
     algorithm = as_algorithm(algorithm, seed)
     order, teacher = choose(
         data, values, n_components, algorithm, max_components, groups, seed, progress
@@ -155,7 +162,7 @@ def analyze(
         progress("Fitting", 1, 3)
         model = build(data, values, teacher, order or n_components, algorithm, {"seed": int(seed)})
         if nonnegative:
-            model = jadeica.refine(data, model, threads=threads)
+            model = refinement(data, model, threads)[0]
         diagnosis = diagnose(data, model, threads=threads)
         model = replace(model, notes=(*model.notes, *(text for _, text in model_warnings(model))))
         notes = model.notes
@@ -171,14 +178,16 @@ def analyze(
         if known is not None:
             chosen[f"known-{name}"] = lambda name=name, known=known: runs["known"](**{name: known})
     if true_mixing is not None and model:
-        amounts = jadeica.read(true_mixing).in_order_of(data.names).values
+        amounts = (
+            jadeica.read(true_mixing).with_rows(data.row_names, len(data), "true_mixing").values
+        )
         chosen["amari"] = lambda: jadeica.amari_index(amounts, model.mixing, normalize=True)
     results: dict[str, Any] = {}
     for done, (name, run) in enumerate(chosen.items()):
         progress(name, done, len(chosen))
         try:
             results[name] = run()
-        except InputError as error:
+        except (InputError, NumericalError) as error:
             results[name] = f"Not run: {error}."
     return Analysis(
         description=data.summary(),
@@ -190,6 +199,7 @@ def analyze(
         metadata={name: column.copy() for name, column in data.metadata.items()},
         color_by=None if colours is None else colours.copy(),
         notes=notes,
+        omissions=data.omissions,
     )
 
 

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import math
+import numbers
 import operator
 import os
 from collections.abc import Callable, Collection
-from typing import Any
+from pathlib import Path
+from typing import Any, cast
 
 from ._errors import InputError
 
@@ -31,6 +34,36 @@ def whole_number(name: str, value: Any, least: int = 1, most: int = 2**31) -> in
         limits = f"of at least {least}" if number <= most == 2**31 else f"from {least} to {most}"
         raise InputError(f"{name} must be a whole number {limits}, not {value!r}")
     return number
+
+
+def real_number(name: str, value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not math.isfinite(value):
+        raise InputError(f"{name} must be one finite number, not {value!r}")
+    return float(value)
+
+
+def as_path(name: str, value: Any) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise InputError(f"{name} must be a path, not {value!r}")
+    return Path(value)
+
+
+def as_list(name: str, value: Any) -> list[Any]:
+    """The items of a collection. A text is one item."""
+    if isinstance(value, str | os.PathLike):
+        return [value]
+    try:
+        return list(value)
+    except TypeError as error:
+        raise InputError(f"{name} must be a list, not {value!r}") from error
+
+
+def as_progress(progress: Any) -> Progress:
+    if progress is None:
+        return no_progress
+    if not callable(progress):
+        raise InputError(f"progress must be a function of stage, done and total, not {progress!r}")
+    return cast(Progress, progress)
 
 
 def seed_number(seed: Any) -> int:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import functools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,9 +11,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arguments import one_of
+from . import _core
+from ._alignment import row_places
+from ._arguments import as_list, one_of, whole_number
 from ._errors import InputError
-from ._grid import Grid
+from ._grid import Grid, numbering
 from ._names import KINDS
 from ._recipe import Recipe
 from ._result import Array, counted, listed
@@ -39,11 +40,15 @@ class Dataset:
     values: Values
     grid: Grid
     names: tuple[str, ...]
+    has_names: bool
+    """False if `names` only number the rows. Such rows are matched by position."""
     metadata: Mapping[str, NDArray[Any]]
     image_shape: tuple[int, ...] | None
     kind: str
     recipe: Recipe
     notes: tuple[str, ...]
+    omissions: tuple[str, ...]
+    """Those of the notes that tell of samples, variables or files that were left out."""
 
     def __init__(
         self,
@@ -59,18 +64,36 @@ class Dataset:
         notes: Iterable[str] = (),
     ) -> None:
         array = _as_numbers(values)
+        if metadata is not None and not hasattr(metadata, "items"):
+            raise InputError(f"metadata must map names to columns, not {metadata!r}")
         rows, shape = len(array), array.shape[1:]
         given = [axis, axis2, *[None] * len(shape)]
         axes = tuple(_as_axis(*pair) for pair in zip(given, shape, strict=False))
         vars(self).update(
             values=array.reshape(rows, -1),
-            grid=Grid(shape=shape, axes=axes, labels=(*labels, *[""] * len(shape))[: len(shape)]),
-            names=row_numbers(rows) if names is None else tuple(map(str, names)),
-            metadata={str(name): np.asarray(column) for name, column in (metadata or {}).items()},
-            image_shape=None if image_shape is None else tuple(map(int, image_shape)),
+            grid=Grid(
+                shape=shape,
+                axes=axes,
+                labels=(*as_list("labels", labels), *[""] * len(shape))[: len(shape)],
+            ),
+            names=numbering(rows)
+            if names is None
+            else tuple(map(str, names if isinstance(names, str) else as_list("names", names))),
+            has_names=names is not None,
+            metadata={
+                str(name): np.asarray(column)
+                for name, column in ({} if metadata is None else metadata).items()
+            },
+            image_shape=None
+            if image_shape is None
+            else tuple(
+                whole_number("each side of image_shape", side)
+                for side in as_list("image_shape", image_shape)
+            ),
             kind=one_of("kind", kind, KINDS),
             recipe=Recipe(),
-            notes=tuple(notes),
+            notes=tuple(as_list("notes", notes)),
+            omissions=(),
         )
         counts = {"names": (len(self.names),), **{k: v.shape for k, v in self.metadata.items()}}
         if self.image_shape is not None:
@@ -87,6 +110,10 @@ class Dataset:
     @property
     def axis2(self) -> Array | None:
         return self.grid.ticks(1) if len(self.grid.shape) > 1 else None
+
+    @property
+    def row_names(self) -> tuple[str, ...] | None:
+        return self.names if self.has_names else None
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -117,6 +144,10 @@ class Dataset:
                 raise InputError(f"{argument}: no metadata column is named {given!r} ({known})")
             return self.metadata[given if given in matches else matches[0]]
         values = np.asarray(given)
+        if hasattr(given, "iloc"):
+            index = tuple(map(str, given.index))
+            places = row_places(index, len(index), self.row_names, len(self), argument)
+            return values if places is None else values[places]
         if values.shape[:1] != (len(self),):
             raise InputError(f"{argument} has shape {values.shape}: give {len(self)}, one per row")
         return values
@@ -130,19 +161,29 @@ class Dataset:
             else self
         )
 
-    def in_order_of(self, names: tuple[str, ...]) -> Self:
-        """The rows sorted by name, if they have the same names in another order."""
-        if self.names == names or sorted(self.names) != sorted(set(names)):
+    def with_rows(self, names: tuple[str, ...] | None, count: int, subject: str) -> Self:
+        """The rows of these names, in their order. Without names, there must be `count` rows."""
+        places = row_places(self.row_names, len(self), names, count, subject)
+        if places is None:
             return self
-        return self.select([self.names.index(name) for name in names])
+        chosen = self.select(places)
+        if len(chosen) == len(self):
+            return chosen
+        unused = (self.names[row] for row in np.setdiff1d(np.arange(len(self)), places))
+        return chosen.omitting(f"Left out the rows {listed(unused)}, which the model lacks.")
 
-    def changed(self, *, note: str = "", **fields: Any) -> Self:
+    def changed(self, **fields: Any) -> Self:
         """A copy with other fields, unchecked."""
         other = copy.copy(self)
         vars(other).update(fields)
-        if note:
-            vars(other)["notes"] = (*other.notes, note)
         return other
+
+    def noting(self, *notes: str) -> Self:
+        return self.changed(notes=(*self.notes, *notes))
+
+    def omitting(self, *notes: str) -> Self:
+        """A copy that notes what was left out."""
+        return self.changed(notes=(*self.notes, *notes), omissions=(*self.omissions, *notes))
 
     def summary(self) -> str:
         noun = "channel" if self.kind == "recording" else "pixel" if self.image_shape else "sample"
@@ -158,9 +199,10 @@ class Dataset:
         return "\n".join([f"Dataset: {self.summary()}", *self.notes])
 
 
-@functools.lru_cache(maxsize=4)
-def row_numbers(count: int) -> tuple[str, ...]:
-    return tuple(map(str, range(count)))
+def refuse_oversized(shape: tuple[int, ...]) -> None:
+    """For data that must be copied: the core would refuse them only afterwards."""
+    if len(shape) > 1:
+        _core.admit_shape(shape[0], math.prod(shape[1:]))
 
 
 def _as_numbers(values: Any) -> Values:
@@ -174,8 +216,13 @@ def _as_numbers(values: Any) -> Values:
         if array.dtype.kind not in "fiubO":
             kind = "complex" if array.dtype.kind == "c" else f"of type {array.dtype}"
             raise TypeError(f"they are {kind}")
-        single = array.dtype.kind != "O" and np.can_cast(array.dtype, np.float32)
-        array = np.require(array, np.float32 if single and array.dtype.kind == "f" else float, "A")
+        single = array.dtype.kind == "f" and array.dtype.itemsize <= 4
+        dtype = np.dtype(np.float32 if single else float)
+        if array.dtype != dtype or not array.flags.aligned or hasattr(array, "mask"):
+            refuse_oversized(array.shape)
+        array = np.require(array, dtype, "A")
+    except InputError:
+        raise
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(
             f"the data must be real numbers in rows of equal length ({error}); "

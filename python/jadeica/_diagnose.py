@@ -13,12 +13,13 @@ import numpy as np
 
 from . import _core
 from ._algorithms import AlgorithmLike, FastICA, Jade, as_algorithm
-from ._arguments import Progress, no_progress, whole_number
+from ._arguments import Progress, as_list, as_progress, whole_number
 from ._checked import balanced, checked, handle
 from ._dataset import Dataset
-from ._errors import InputError, NoOrderError
+from ._errors import InputError, NoOrderError, NumericalError
 from ._fit import build
-from ._model import Model
+from ._grid import Grid
+from ._model import Model, require_model
 from ._order import select
 from ._order.spectra import FEWEST_SAMPLES
 from ._result import Array, Columns, Indices, Result, counted, listed, record
@@ -43,7 +44,7 @@ class Diagnosis(Result):
     labels: tuple[str, ...]
     """Each is "ok", "spike", "bump" or "noise"."""
     position: Indices
-    """The variable at which the component is most intense."""
+    """The column of `sources` in which the component is most intense. `table` gives its place."""
     width: Indices
     """The points in that peak, at half its height."""
     height: Array
@@ -59,6 +60,7 @@ class Diagnosis(Result):
     """What ICA can reach in Gaussian data of this order and effective size."""
     effective_size: float
     durbin_watson: Array
+    grid: Grid
 
     @property
     def n_components(self) -> int:
@@ -70,15 +72,27 @@ class Diagnosis(Result):
         return f"Diagnosis of {counted(len(self.labels))}: {listed(counts)}"
 
     def table(self) -> Columns:
-        names = ("position", "width", "height", "reproduced", "stability", "kurtosis")
+        names = ("width", "height", "reproduced", "stability", "kurtosis")
         return {
             "component": [f"IC{number}" for number in range(1, len(self.labels) + 1)],
             "label": self.labels,
+            **self._places(),
+            "column": self.position,
             **{
                 name: getattr(self, name)
                 for name in (*names, "kurtosis_elsewhere", "durbin_watson")
             },
             "chance_kurtosis": np.full(len(self.labels), self.chance_kurtosis),
+        }
+
+    def _places(self) -> Columns:
+        """Each peak's position on each axis, as in sources.csv."""
+        places = [
+            [along[column] for column in self.position] for along in self.grid.columns().values()
+        ]
+        return {
+            "position" if axis == 0 else f"position {axis + 1}": np.array(along)
+            for axis, along in enumerate(places)
         }
 
 
@@ -112,6 +126,7 @@ def diagnose(X: Any, model: Model, *, threads: int | None = None) -> Diagnosis:
     peaked than overlearning can make it, even with its largest event held out; or if each half of
     the axis, fitted alone, finds it again.
     """
+    require_model(model)
     data, values = checked(model.training_rows(X), threads, model.kind)
     if model.order is not None and data.shape[1] == model.sources.shape[1]:
         reference = model.sources if model.kind == "spectra" else None
@@ -136,10 +151,12 @@ def compression_scan(
     if orders is None:
         rank = len(teacher.components(_core.MAX_JADE_ORDER))
         orders = np.geomspace(min(2, rank), rank, 8).round().astype(int)
-    orders = tuple(sorted({whole_number("each order", order) for order in orders}))
+    orders = tuple(
+        sorted({whole_number("each order", order) for order in as_list("orders", orders)})
+    )
     evidence, diagnoses = _reproducible(data, values), []
     for done, order in enumerate(orders):
-        (progress or no_progress)(f"Order {order}", done, len(orders))
+        as_progress(progress)(f"Order {order}", done, len(orders))
         model = build(data, values, teacher, order, algorithm, {})
         diagnoses.append(_judge(data, model, model.sources, *evidence, threads))
     sound = [one.n_components for one in diagnoses]
@@ -213,6 +230,7 @@ def _judge(
         chance_kurtosis=chance,
         effective_size=size,
         durbin_watson=roughness,
+        grid=data.grid,
     )
 
 
@@ -224,7 +242,7 @@ def _stability(sources: Array, threads: int) -> Array:
     for half in np.array_split(sources, 2, axis=1):
         try:
             unmixing = handle(Dataset(half), threads).decompose(order, algorithm)["unmixing"]
-        except InputError:
+        except (InputError, NumericalError):
             # Some source is absent from this half altogether.
             return np.zeros(order)
         unmixing /= np.linalg.norm(unmixing, axis=1, keepdims=True)

@@ -11,7 +11,11 @@ class InputError(ValueError):
 
 
 class NotFiniteError(InputError):
-    """The data hold a NaN or an infinity."""
+    """The data hold a NaN or an infinity. `cell` is its row and column, where the core found it."""
+
+    def __init__(self, message: str, cell: tuple[int, int] | None = None) -> None:
+        super().__init__(message)
+        self.cell = cell
 
 
 class NoOrderError(InputError):
@@ -20,6 +24,14 @@ class NoOrderError(InputError):
 
 class MissingExtraError(InputError, ImportError):
     """An optional library is not installed."""
+
+
+class NumericalError(ValueError):
+    """A computation broke down on data that had passed every check."""
+
+
+class OrderWarning(UserWarning):
+    """The number of components was chosen from the data, and is not clear."""
 
 
 class ConvergenceWarning(UserWarning):

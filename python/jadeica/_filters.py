@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arguments import whole_number
+from ._arguments import real_number, whole_number
 from ._checked import checked
 from ._dataset import Dataset
 from ._errors import InputError
@@ -36,7 +36,11 @@ def highpass(
     """
     data, values = checked(X, threads)
     ticks = data.grid.ticks(len(data.grid.shape) - 1)
-    sfreq = sfreq or (len(ticks) - 1) / abs(ticks[-1] - ticks[0])
+    cutoff = real_number("cutoff", cutoff)
+    if sfreq is None:
+        # The median step, which a gap does not change.
+        sfreq = 1 / (float(np.median(np.abs(np.diff(ticks)))) or 1.0)
+    sfreq = real_number("sfreq", sfreq)
     if not sfreq / len(ticks) < cutoff <= sfreq / 2:
         raise InputError(
             f"cutoff must be above {sfreq / len(ticks):g} and at most {sfreq / 2:g}, not "
@@ -58,7 +62,7 @@ def ar_whiten(X: Any, order: int = 10, *, threads: int | None = None) -> Array:
 
 
 def _filtered(data: Dataset, values: _core.Data, taps: Array) -> Array:
-    return _valid(data, values.correlate(taps, 0), len(taps))
+    return _valid(data, values.correlate(taps), len(taps))
 
 
 def _valid(data: Dataset, filtered: Array, width: int) -> Array:

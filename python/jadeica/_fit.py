@@ -45,7 +45,7 @@ def fit(
             or a function from whitened data (n x p) to an n x n unmixing matrix.
         kind, groups, max_components, seed, progress: as in `select_order`.
         learn_on: a filtered copy of `X`, such as `highpass` makes. The unmixing is learned on it
-            and applied to `X`.
+            and applied to `X`. Its rows are matched by name, where both have names.
 
     Raises:
         NoOrderError: if "auto" finds nothing that reproduces, or too few samples to split.
@@ -58,9 +58,10 @@ def fit(
     taught, teacher = data, values
     if learn_on is not None:
         taught, teacher = checked(learn_on, threads, data.kind)
-        if len(taught) != len(data):
-            raise InputError(f"learn_on has {len(taught)} rows: give the same {len(data)} as X")
-        taught = taught.changed(names=data.names, metadata=data.metadata)
+        matched = taught.with_rows(data.row_names, len(data), "learn_on")
+        if matched is not taught:
+            teacher = handle(matched, threads)
+        taught = matched.changed(names=data.names, metadata=data.metadata, notes=())
     algorithm = as_algorithm(algorithm, seed)
     order, teacher = choose(
         taught, teacher, n_components, algorithm, max_components, groups, seed, progress
@@ -99,13 +100,22 @@ def build(
     support = {name: fields.pop(name) for name in _SUPPORT}
     filtered = settings.get("learned_on_filtered", False)
     row_weights = teacher.row_weights
-    if filtered or row_weights is not None or teacher.variable_weights is not None:
-        if teacher.replaced and not filtered:
-            values = handle(data, values.threads, replaced=teacher.replaced)
+    weighted = row_weights is not None or teacher.variable_weights is not None
+    if teacher.replaced and not filtered:
+        values = handle(data, values.threads, replaced=teacher.replaced) if weighted else teacher
+    if filtered or weighted:
         weights = np.ones(len(data)) if row_weights is None else np.array(row_weights)
         fields = _transferred(fields, values, weights, keep_maps=data.kind == "recording")
+    usual_residuals = None
+    if found and data.kind == "spectra" and not filtered:
+        usual_residuals = values.largest_residuals(fields["mixing"], fields["sources"])
+    notes = found.notes if found else ()
+    if filtered:
+        notes = tuple(f"In the filtered copy: {note}" for note in notes)
     return Model(
         **with_signs(fields),
+        has_names=data.has_names,
+        usual_residuals=usual_residuals,
         order=found,
         nonnegative=False,
         grid=data.grid,
@@ -115,7 +125,7 @@ def build(
         kind=data.kind,
         scales=1 / np.array(row_weights) if row_weights and data.kind == "recording" else None,
         settings={"algorithm": describe(algorithm), **settings, **support},
-        notes=tuple(dict.fromkeys([*data.notes, *(found.notes if found else ())])),
+        notes=tuple(dict.fromkeys([*data.notes, *notes])),
     )
 
 

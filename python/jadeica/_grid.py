@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from dataclasses import replace
 
@@ -9,6 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._result import Array, Columns, Indices, record
+
+# A step this many times the steps around it is a gap in the axis. One dropped point is not.
+_GAP = 2.5
 
 
 @record
@@ -46,7 +50,7 @@ class Grid:
         return [self.ticks(axis)[place] for axis, place in enumerate(places)]
 
     def columns(self) -> Columns:
-        if self.names:
+        if self.names and self.names != numbering(self.size):
             return {"variable": [self.names[index] for index in self.indices()]}
         return {self.label(axis): values for axis, values in enumerate(self.coordinates())}
 
@@ -64,11 +68,17 @@ class Grid:
         return f"{position} (column {original})"
 
     def adjacent(self) -> bytes | None:
-        """Whether each variable in use directly precedes the next, with no gap or fold between."""
+        """Whether each variable in use directly precedes the next, with no gap or fold between.
+
+        None if all do.
+        """
+        last = self.axes[-1]
+        gaps = None if last is None else _gaps(last)
         if self.kept is None and len(self.shape) == 1:
-            return None
+            return None if gaps is None else bytes(~gaps)
         indices = self.indices()
-        return bytes((np.diff(indices) == 1) & (indices[1:] % self.shape[-1] != 0))
+        ends_run = np.append(np.zeros(self.shape[-1] - 1, bool) if gaps is None else gaps, True)
+        return bytes((np.diff(indices) == 1) & ~ends_run[indices[:-1] % self.shape[-1]])
 
     def keeping(self, wanted: NDArray[np.bool_]) -> Grid:
         return self if wanted.all() else replace(self, kept=self.indices()[wanted])
@@ -87,3 +97,26 @@ def same_positions(first: Array, second: Array) -> bool:
         return False
     step = np.ptp(first) / max(len(first) - 1, 1)
     return bool(np.all(np.abs(first - second) <= 0.05 * step))
+
+
+def _gaps(positions: Array) -> NDArray[np.bool_] | None:
+    """Per step, whether the axis jumps, stands still or turns back there. None if it never does."""
+    steps = np.diff(positions)
+    if len(steps) < 2:
+        return None
+    if np.count_nonzero(steps < 0) > len(steps) / 2:
+        steps = -steps
+    if 0 < steps.max() <= _GAP * steps.min():
+        return None
+    # The wider side counts, so that a change of resolution is no gap.
+    padded = np.pad(np.abs(steps), 3)
+    usual = np.median(np.lib.stride_tricks.sliding_window_view(padded, 3), axis=1)
+    around = np.maximum(usual[: len(steps)], usual[4:])
+    gaps = (steps <= 0) | ((steps > _GAP * around) & (around > 0))
+    return gaps if gaps.any() else None
+
+
+@functools.lru_cache(maxsize=4)
+def numbering(count: int) -> tuple[str, ...]:
+    """ "0", "1", ...: what rows or variables with no names are called."""
+    return tuple(map(str, range(count)))

@@ -27,8 +27,8 @@ def without_missing(data: Dataset) -> Dataset:
             "leave the incomplete samples out, or fill the gaps"
         )
     first = data.grid.where(int(np.flatnonzero(missing)[column]))
-    return keeping(data, ~missing).changed(
-        note=f"Left out {counted(int(missing.sum()), 'variable')} with missing values (NaN), "
+    return keeping(data, ~missing).omitting(
+        f"Left out {counted(int(missing.sum()), 'variable')} with missing values (NaN), "
         f"first in sample {data.names[row]} (row {row}) at {first}."
     )
 

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ._errors import InputError, import_extra
-from ._result import Array, listed
+from ._objects import channel_picks
+from ._result import Array
 
 if TYPE_CHECKING:
     from ._model import Model
 
 
-def with_values(instance: Any, channels: Sequence[str], values: Array) -> Any:
-    """A copy of a Raw, Epochs or Evoked in which `channels` hold `values`."""
+def with_values(instance: Any, picks: Sequence[int], values: Array) -> Any:
+    """A copy of a Raw, Epochs or Evoked in which the picked channels hold `values`."""
     mne = import_extra("mne", "mne")
 
     def replace(old: Array) -> Array:
@@ -25,20 +26,16 @@ def with_values(instance: Any, channels: Sequence[str], values: Array) -> Any:
         cleaned = instance.copy()
         if hasattr(cleaned, "load_data"):
             cleaned.load_data()
-        picks = [cleaned.ch_names.index(name) for name in channels]
         return cleaned.apply_function(replace, picks=picks, channel_wise=False)
 
 
 def to_mne(model: Model, info: Any) -> Any:
     mne = import_extra("mne", "mne")
     info = getattr(info, "info", info)
-    names, (rows, order) = info["ch_names"], model.mixing.shape
-    if set(model.names) <= set(names):
-        picks = [names.index(name) for name in model.names]
-    elif len(names) == rows and model.names[0] == "0":
-        picks = list(range(rows))
-    else:
-        raise InputError(f"info lacks the model's channels {listed(set(model.names) - set(names))}")
+    if not isinstance(info, mne.Info):
+        raise InputError(f"info must be an MNE recording or its Info, not a {type(info).__name__}")
+    rows, order = model.mixing.shape
+    picks = channel_picks(info, model.row_names, rows)
 
     # MNE factors the unmixing into a scale per channel, orthonormal rows, and a square matrix.
     scales = np.ones(rows) if model.scales is None else model.scales

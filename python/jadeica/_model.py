@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arguments import threads_for_a_pass, whole_number
-from ._checked import for_a_pass
+from ._alignment import row_places, variable_places
+from ._arguments import as_path, threads_for_a_pass, whole_number
+from ._checked import for_a_pass, handle
 from ._dataset import Dataset
 from ._errors import InputError, NotFiniteError
 from ._grid import Grid
-from ._objects import as_dataset, from_mne, is_mne, one_sample
+from ._objects import as_dataset, channel_picks, from_mne, is_mne, one_sample
 from ._order.results import Order
 from ._prepare import conform
 from ._recipe import Recipe
@@ -23,6 +24,8 @@ from ._result import Array, Columns, Result, by_component, counted, record
 
 # A new sample is unexplained when its residual is this many times the training data's.
 _UNEXPLAINED = 3.0
+# A wild cell too small to raise the residual this much hardly moves the proportions.
+_WORTH_SCREENING = 1.2
 
 
 class Projection(NamedTuple):
@@ -61,6 +64,10 @@ class Model(Result):
     grid: Grid
     recipe: Recipe
     names: tuple[str, ...]
+    has_names: bool
+    """False if `names` only number the rows."""
+    usual_residuals: Array | None
+    """p: each variable's largest residual in training, if the fit set wild cells aside."""
     image_shape: tuple[int, ...] | None
     kind: str
     scales: Array | None
@@ -73,13 +80,18 @@ class Model(Result):
         return len(self.sources)
 
     @property
+    def row_names(self) -> tuple[str, ...] | None:
+        return self.names if self.has_names else None
+
+    @property
     def axis(self) -> Array:
         return self.grid.axis
 
     def project(self, X: Any, *, threads: int | None = None) -> Array:
         """The proportions in new spectra: least squares with an intercept, n x k.
 
-        The model's preprocessing is replayed. One spectrum alone gives one vector.
+        The model's preprocessing is replayed. If its number of components was chosen from the
+        data, wild cells are ignored here as they were there. One spectrum alone gives one vector.
         """
         alone = one_sample(X, self.grid)
         proportions = self._projection(X if alone is None else alone, threads)[1]
@@ -93,11 +105,7 @@ class Model(Result):
     def projection(self, X: Any, *, threads: int | None = None) -> Projection:
         """As `project`, and also says how well the model explains each spectrum."""
         _, proportions, offsets, residual = self._projection(X, threads)
-        rows, order = self.mixing.shape
-        # Training residuals are too small by the share that the fit absorbed, and new ones are
-        # larger by the sources' own error. Noise-free data still have their rounding.
-        expected = self.noise * np.sqrt((rows + order) / max(rows - order, 1))
-        misfit = residual / float(max(expected, 1e-6 * np.abs(self.mixing).max()))
+        misfit = residual / self._expected_residual()
         return Projection(proportions, offsets, misfit, misfit > _UNEXPLAINED)
 
     def unmix(self, X: Any, *, threads: int | None = None) -> Array:
@@ -120,8 +128,11 @@ class Model(Result):
         if given is None:
             from ._mne import with_values
 
-            return with_values(X, self.names, cleaned)
-        return cleaned
+            picks = channel_picks(X.info, self.row_names, len(self.mixing))
+            return with_values(X, picks, cleaned)
+        if given.row_names == data.row_names:
+            return cleaned
+        return _in_place_of(given, data, cleaned)
 
     def to_mne(self, info: Any) -> Any:
         """The model as an `mne.preprocessing.ICA`. `info` is the recording, or its `Info`."""
@@ -133,7 +144,7 @@ class Model(Result):
         """Writes the model, atomically and with no pickle in it. `jadeica.load` reads it."""
         from ._store import save
 
-        save(self, path)
+        save(self, as_path("path", path))
 
     def summary(self) -> str:
         method = self.settings["algorithm"] + (
@@ -154,28 +165,61 @@ class Model(Result):
 
         return draw(proportions_sheet(self, color_by), ax)
 
+    def _expected_residual(self) -> float:
+        rows, order = self.mixing.shape
+        # Training residuals are too small by the share that the fit absorbed, and new ones are
+        # larger by the sources' own error. Noise-free data still have their rounding.
+        expected = self.noise * np.sqrt((rows + order) / max(rows - order, 1))
+        return float(max(expected, 1e-6 * np.abs(self.mixing).max()))
+
     def _projection(self, X: Any, threads: int | None) -> tuple[Dataset, Array, Array, Array]:
+        """The residual is that of the spectra as given, so that a wild cell still shows in it."""
         data = conform(X, self.grid, self.recipe, threads)
         try:
-            return data, *for_a_pass(data, threads).project(self.sources, self.nonnegative)
+            values = for_a_pass(data, threads)
         except NotFiniteError as error:
-            place = str(error).partition(": ")[0]
+            row, column = error.cell or (0, 0)
             raise NotFiniteError(
-                f"{place}, and the model needs it: fill it in, or leave the sample out"
+                f"sample {data.names[row]} (row {row}) is NaN or infinite at "
+                f"{data.grid.where(column)}, and the model needs that value: fill it in, or leave "
+                "the sample out"
             ) from error
+        proportions, offsets, residual = values.project(self.sources, self.nonnegative)
+        if self.usual_residuals is not None:
+            rows = np.flatnonzero(residual > _WORTH_SCREENING * self._expected_residual())
+            if len(rows):
+                suspects = Dataset(data.values[rows])
+                strongest = np.abs(self.mixing).max()
+                strengths = np.maximum(np.abs(proportions[rows]).max(axis=1) / strongest, 1)
+                cells = handle(suspects, threads).wild_cells(
+                    self.sources, self.usual_residuals, strengths
+                )
+                proportions[rows], offsets[rows], _ = handle(
+                    suspects, threads, replaced=cells
+                ).project(self.sources, self.nonnegative)
+        return data, proportions, offsets, residual
 
     def training_rows(self, X: Any) -> Dataset:
         """Data with the model's own rows, in its order and with its preprocessing."""
-        data = from_mne(X, self.names) if is_mne(X) else as_dataset(X)
-        if len(data) != len(self.mixing):
-            raise InputError(
-                f"the data have {len(data)} rows and the model has {len(self.mixing)}: give the "
-                "same channels, or use project for new spectra"
-            )
-        data = data.in_order_of(self.names)
-        if self.recipe.steps() or (self.grid.kept is not None and data.grid.size == self.grid.size):
+        count = len(self.mixing)
+        if is_mne(X):
+            data = from_mne(X, channel_picks(X.info, self.row_names, count))
+        else:
+            data = as_dataset(X).with_rows(self.row_names, count, "the model's own rows")
+        if self.recipe.steps() or self._has_own_variables(data):
             return conform(data, self.grid, self.recipe)
         return data
+
+    def _has_own_variables(self, data: Dataset) -> bool:
+        """A new recording has other times, and is unmixed as it is."""
+        if data.grid.size != self.grid.size:
+            return False
+        if self.grid.kept is not None:
+            return True
+        try:
+            return self.kind == "spectra" and variable_places(data.grid, self.grid) is not None
+        except InputError:
+            return False
 
     def _are_new_spectra(self, data: Dataset, threads: int | None) -> bool:
         """Whether the data share the model's variables, and not its rows."""
@@ -188,6 +232,21 @@ class Model(Result):
             data.changed(values=data.values[:8]), threads
         )
         return bool(np.median(misfit) < np.median(np.abs(proportions).max(axis=1)))
+
+
+def require_model(model: Any) -> None:
+    if not isinstance(model, Model):
+        raise InputError(f"model must be what fit or load returns, not a {type(model).__name__}")
+
+
+def _in_place_of(given: Dataset, chosen: Dataset, cleaned: Array) -> Array:
+    """`given` with the rows that were chosen from it by name replaced, each where it stood."""
+    places = row_places(given.row_names, len(given), chosen.row_names, len(chosen), "the data")
+    if places is None or cleaned.shape[1] != given.shape[1]:
+        return cleaned if places is None else cleaned[np.argsort(places)]
+    whole = np.array(given.values, float)
+    whole[places] = cleaned
+    return whole
 
 
 def _subtract(

@@ -5,24 +5,18 @@ None of those libraries is imported here: whoever holds such an object has loade
 
 from __future__ import annotations
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ._dataset import Dataset
+from ._alignment import row_places
+from ._dataset import Dataset, refuse_oversized
 from ._errors import InputError
 from ._grid import Grid
-from ._result import Array, listed
+from ._headings import AXIS_WORD, heading_positions, is_monotonic
+from ._result import counted, listed
 
-# A number, perhaps with a prefix or a unit: 1100, X1100, nm_1100, 1100 nm, 1650.5 cm-1.
-_HEADING = re.compile(r"([^\W\d]*[ _]?)([-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?)(\s*[^\d\s.,].*)?")
-AXIS_WORD = re.compile(
-    r"wave|raman|shift|lambda|λ|cm.?.?[1¹]|1/cm|\bnm\b|ppm|m/z|energy|freq|^(x|wn|wl|axis)$", re.I
-)
 _BRAIN_TYPES = {"eeg", "mag", "grad", "csd", "seeg", "ecog", "dbs", "hbo", "hbr"}
 
 
@@ -49,23 +43,6 @@ def is_mne(X: Any) -> bool:
     return hasattr(X, "ch_names") and hasattr(X, "get_data")
 
 
-def heading_positions(headings: Sequence[Any]) -> tuple[Array, str]:
-    """The axis position in each heading, NaN where there is none, and the unit that they share."""
-    matches = [_HEADING.fullmatch(str(heading).strip()) for heading in headings]
-    forms = [match and (match[1].casefold(), (match[3] or "").casefold()) for match in matches]
-    usual = next(iter(Counter(filter(None, forms)).most_common(1)), [None])[0]
-    positions, unit = np.full(len(forms), np.nan), ""
-    for index, (match, form) in enumerate(zip(matches, forms, strict=True)):
-        if match and form == usual:
-            positions[index], unit = float(match[2].replace(",", ".")), (match[3] or "").strip()
-    return positions, unit
-
-
-def is_monotonic(positions: NDArray[Any]) -> bool:
-    steps = np.diff(positions)
-    return bool(np.isfinite(positions).all() and ((steps > 0).all() or (steps < 0).all()))
-
-
 def _from_frame(frame: Any) -> Dataset:
     """Columns headed by a position are variables, and the others are metadata."""
     numeric = np.array([dtype.kind in "fiub" for dtype in frame.dtypes], bool)
@@ -89,16 +66,21 @@ def _from_frame(frame: Any) -> Dataset:
     variables = on_axis if has_axis else numeric
     block = frame if variables.all() else frame.iloc[:, variables]
     plain = all(isinstance(dtype, np.dtype) for dtype in set(block.dtypes))
-    numbered = np.array_equal(positions[variables], np.arange(variables.sum()))
+    # 0, 1, 2 in any order are labels that pandas made up, and no axis.
+    has_axis &= not np.array_equal(np.sort(positions[variables]), np.arange(variables.sum()))
+    if len(set(block.dtypes)) > 1:
+        refuse_oversized(block.shape)
     data = Dataset(
         block.to_numpy() if plain else block.to_numpy(na_value=np.nan),
-        positions[variables] if has_axis and not numbered else None,
+        positions[variables] if has_axis else None,
         frame.index,
         metadata={
             frame.columns[i]: frame.iloc[:, i].to_numpy() for i in np.flatnonzero(~variables)
         },
         labels=[str(frame.columns.name or unit)],
     )
+    if len(set_apart := frame.columns[numeric & ~variables]):
+        data = data.noting(f"Metadata, not spectrum: {listed(set_apart, 12)}.")
     return data if has_axis else data.headed(block.columns)
 
 
@@ -116,7 +98,7 @@ def _from_xarray(array: Any) -> Dataset:
     coords = {name: coordinate.values for name, coordinate in array.coords.items()}
     numeric = {name: values for name, values in coords.items() if values.dtype.kind in "fiu"}
     axes = [*(numeric.get(name) for name in variables), None]
-    return Dataset(
+    data = Dataset(
         array.values,
         axes[0],
         coords.pop(samples, None),
@@ -126,39 +108,58 @@ def _from_xarray(array: Any) -> Dataset:
         },
         labels=[str(name) for name in variables],
     )
+    named = len(variables) == 1 and variables[0] in coords and axes[0] is None
+    return data.headed(coords[variables[0]]) if named else data
 
 
-def from_mne(instance: Any, channels: Sequence[str] | None = None) -> Dataset:
-    """The named channels or else the good brain channels, with epochs laid end to end."""
-    types = dict(zip(instance.ch_names, instance.get_channel_types(), strict=True))
-    if channels is None:
-        good = [name for name in types if name not in instance.info["bads"]]
-        names = [name for name in good if types[name] in _BRAIN_TYPES] or good
+def channel_picks(info: Any, names: Sequence[str] | None, count: int) -> list[int]:
+    """Where a model's rows are among the channels of an MNE `Info`."""
+    channels = info["ch_names"]
+    places = row_places(channels, len(channels), names, count, "the recording")
+    return list(range(count)) if places is None else places.tolist()
+
+
+def from_mne(instance: Any, picks: Sequence[int] | None = None) -> Dataset:
+    """The picked channels, whole, with epochs laid end to end.
+
+    By default it gives what is fit to learn from, as MNE's own ICA does: the good brain channels,
+    without the stretches annotated as bad.
+    """
+    if picks is not None:
+        return _channels(instance, picks, omit_bad_stretches=False)
+    names, types = instance.ch_names, instance.get_channel_types()
+    good = [index for index, name in enumerate(names) if name not in instance.info["bads"]]
+    if not good:
+        raise InputError("every channel of the recording is marked as bad: unmark some")
+    picks = [index for index in good if types[index] in _BRAIN_TYPES] or good
+    data = _channels(instance, picks, omit_bad_stretches=hasattr(instance, "n_times"))
+    alive = np.ptp(data.values, axis=1) != 0
+    if alive.any() and not alive.all():
+        data = data.select(alive)
+    if unused := [name for name in names if name not in data.names]:
+        data = data.omitting(f"Left out as bad, flat or auxiliary: {listed(unused)}.")
+    return data
+
+
+def _channels(instance: Any, picks: Sequence[int], omit_bad_stretches: bool) -> Dataset:
+    types, times, omitted = instance.get_channel_types(), None, 0
+    if omit_bad_stretches:
+        values, times = instance.get_data(
+            picks, reject_by_annotation="omit", return_times=True, verbose="error"
+        )
+        omitted = instance.n_times - len(times)
     else:
-        names = list(channels)
-    if not names or set(names) - set(types):
-        absent = listed(sorted(set(names) - set(types))) or "that are not marked bad"
-        raise InputError(f"the recording lacks the channels {absent}")
-    # To learn from, stretches annotated as bad are left out, as MNE's own ICA does.
-    learning = channels is None and hasattr(instance, "n_times")
-    options = {"reject_by_annotation": "omit"} if learning else {}
-    picks = [instance.ch_names.index(name) for name in names]
-    values = instance.get_data(picks, verbose="error", **options)
+        values = instance.get_data(picks, verbose="error")
     if values.ndim == 3:
         values = np.concatenate(values, axis=1)
     data = Dataset(
         values,
-        np.arange(values.shape[1]) / instance.info["sfreq"],
-        names,
-        metadata={"type": [types[name] for name in names]},
+        times if omitted else np.arange(values.shape[1]) / instance.info["sfreq"],
+        [instance.ch_names[index] for index in picks],
+        metadata={"type": [types[index] for index in picks]},
         labels=["Time (s)"],
         kind="recording",
     )
-    if channels is not None:
-        return data
-    alive = np.ptp(values, axis=1) != 0
-    data = data if alive.all() or not alive.any() else data.select(alive)
-    unused = [name for name in types if name not in data.names]
-    return data.changed(
-        note=f"Left out as bad, flat or auxiliary: {listed(unused)}." * bool(unused)
-    )
+    if omitted:
+        return data.omitting(f"Left out {counted(omitted, 'time point')} annotated as bad.")
+    return data

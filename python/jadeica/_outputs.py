@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -12,55 +11,57 @@ from . import _core
 from ._analysis import Analysis, sample_table
 from ._arguments import one_of
 from ._dataset import Dataset
-from ._errors import InputError
-from ._io.writing import table_bytes, write_folder
+from ._io.results_folder import Summary, write_results
+from ._io.writing import table_bytes
 from ._model import Model
 from ._names import FIGURE_FORMATS
 from ._order.results import SpectraOrder
+from ._prepare import conform
 from ._result import Columns, by_component
 from ._store import model_bytes
 
-SUMMARY, MODEL = "summary.json", "model.jadeica"
+MODEL = "model.jadeica"
 _LONGEST_EVIDENCE = 20_000
 
 
 def write_analysis(
-    analysis: Analysis,
-    folder: Path,
-    figures: str | None,
-    report: bool,
-    inputs: list[Path],
-    fingerprint: str | None = None,
-) -> dict[str, Any]:
-    """Returns the summary. `fingerprint` lets a batch recognise finished work."""
+    analysis: Analysis, folder: Path, figures: str | None, report: bool, inputs: list[Path]
+) -> None:
+    summary = summary_of(analysis, inputs)
+    write_results(folder, analysis_files(analysis, summary, figures, report), summary, inputs)
+
+
+def analysis_files(
+    analysis: Analysis, summary: Summary, figures: str | None, report: bool
+) -> dict[str, bytes]:
+    """Every file but the summary, by name."""
     formats = [one_of("figures", figures, FIGURE_FORMATS)] if figures else []
     drawn = bool(figures or report)
     files = {f"{name}.csv": table_bytes(table) for name, table in _tables(analysis, drawn).items()}
     if analysis.model:
         files[MODEL] = model_bytes(analysis.model)
-    summary = summary_of(analysis, inputs)
     if drawn:
-        images = _images(analysis, list(dict.fromkeys(formats + ["png"] * report)))
+        images = _images(analysis, list(dict.fromkeys([*formats, "png"] if report else formats)))
         files |= {f"{name}.{kind}": images[name][kind] for name in images for kind in formats}
         if report:
             from ._report import report_page
 
             pictures = {name: image["png"] for name, image in images.items()}
             files["report.html"] = report_page(analysis, summary, pictures).encode(errors="replace")
-    return _write(
-        folder, files, summary | {"fingerprint": fingerprint} if fingerprint else summary, inputs
-    )
+    return files
 
 
 def write_application(
     model: Model, data: Dataset, folder: Path, inputs: list[Path], threads: int | None
-) -> dict[str, Any]:
+) -> Summary:
     """A saved model applied to new spectra, or to a new recording."""
-    summary: dict[str, Any] = {"n_components": model.n_components, "n_samples": len(data)}
+    summary: Summary = {"n_components": model.n_components, "n_samples": len(data)}
     if model.kind == "recording":
+        data = model.training_rows(data)
         sources = by_component(model.unmix(data, threads=threads))
         files = {"sources.csv": table_bytes(data.grid.columns() | sources)}
     else:
+        data = conform(data, model.grid, model.recipe, threads)
         fit = model.projection(data, threads=threads)
         numbers = {
             **by_component(fit.proportions.T),
@@ -71,32 +72,14 @@ def write_application(
             "proportions.csv": table_bytes(sample_table(data.names, dict(data.metadata), numbers))
         }
         summary["unexplained"] = [data.names[row] for row in np.flatnonzero(fit.unexplained)]
-    if MODEL in read_summary(folder).get("files", ()):
-        raise InputError(
-            f"{folder} holds an analysis, which this would replace: choose another folder"
-        )
-    return _write(folder, files, summary | {"inputs": list(map(str, inputs))}, inputs)
+    summary |= {"notes": list(data.notes), "left_out": list(data.omissions), **_origin(inputs)}
+    # Only an analysis has a status.
+    return write_results(folder, files, summary, inputs, lambda earlier: "status" not in earlier)
 
 
-def read_summary(folder: Path) -> dict[str, Any]:
-    """The summary of the results in a folder, or nothing if there are none."""
-    try:
-        summary = json.loads((folder / SUMMARY).read_bytes())
-    except (OSError, ValueError):
-        return {}
-    return summary if isinstance(summary, dict) and "versions" in summary else {}
-
-
-def _write(
-    folder: Path, files: dict[str, bytes], summary: dict[str, Any], inputs: list[Path]
-) -> dict[str, Any]:
+def _origin(inputs: list[Path]) -> Summary:
     versions = {"jadeica": _core.VERSION, "numpy": np.__version__}
-    summary = summary | {"versions": versions, "files": sorted(files)}
-    files[SUMMARY] = json.dumps(summary, indent=1).encode() + b"\n"
-    # What an earlier run wrote, and this one does not, would pass for a current result.
-    stale = [name for name in read_summary(folder).get("files", ()) if name == Path(name).name]
-    write_folder(folder, files, inputs, SUMMARY, stale)
-    return summary
+    return {"inputs": list(map(str, inputs)), "versions": versions}
 
 
 def summary_of(analysis: Analysis, inputs: list[Path]) -> dict[str, Any]:
@@ -113,8 +96,9 @@ def summary_of(analysis: Analysis, inputs: list[Path]) -> dict[str, Any]:
         "criteria": {name: number for name, (number, _) in analysis.readings().items()},
         "wild_cells": order.wild_cells.tolist() if isinstance(order, SpectraOrder) else [],
         "notes": list(analysis.notes),
+        "left_out": list(analysis.omissions),
         "data": analysis.description,
-        "inputs": list(map(str, inputs)),
+        **_origin(inputs),
         "settings": {
             **model.settings,
             "kind": model.kind,

@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.polynomial import polynomial
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arguments import whole_number
+from ._alignment import variable_places
+from ._arguments import real_number, whole_number
 from ._checked import checked, handle
 from ._dataset import Dataset
 from ._errors import InputError
-from ._grid import Grid, same_positions
+from ._grid import Grid
 from ._missing import keeping
 from ._objects import as_dataset
 from ._recipe import Recipe, unbroken_runs
-from ._result import Array, listed
+from ._result import counted
 
 # The O-H stretch of water, in reciprocal nanometres.
 _WATER_SHIFT = 3400e-7
+
+# Positions within this share of a step of an even axis have only lost digits in a text file.
+_EVEN = 0.01
 
 
 def prepare(
@@ -52,12 +56,13 @@ def prepare(
     derivative = whole_number("derivative", derivative, 0)
     recipe = Recipe(
         ranges=_pairs(ranges),
-        rayleigh=float(rayleigh),
-        raman=float(raman),
+        rayleigh=real_number("rayleigh, a half-width in nm,", rayleigh),
+        raman=real_number("raman, a half-width in nm,", raman),
         smooth=whole_number("smooth", smooth, 0),
         degree=whole_number("degree", degree, derivative),
         derivative=derivative,
         snv=bool(snv),
+        follows_axis=bool(smooth),
     )
     if data.recipe.steps():
         if recipe.steps():
@@ -67,21 +72,27 @@ def prepare(
         data = keeping(data, _wanted(data.grid, recipe))
     data, values = checked(data, threads)
     if recipe.smooth or recipe.derivative:
-        data = keeping(data, _long_enough(data.grid, recipe))
+        wanted = _long_enough(data.grid, recipe)
+        if not wanted.all():
+            first = data.grid.where(int(wanted.argmin()))
+            data = keeping(data, wanted).omitting(
+                f"Left out {counted(int((~wanted).sum()), 'variable')} in stretches too short for "
+                f"the filter's window, first at {first}."
+            )
+            values = handle(data, threads)
     return _transformed(data, values, recipe)
 
 
 def _transformed(data: Dataset, values: _core.Data, recipe: Recipe) -> Dataset:
     """Filters and scales each row, by itself. `values` are those of `data`."""
     if recipe.smooth:
-        runs = unbroken_runs(data.grid)
-        whole = data.grid.kept is None
-        pieces = (data.changed(values=data.values[:, run]) for run in runs)
-        parts = [
-            _savitzky_golay(part, values if whole else handle(part, values.threads), recipe)
-            for part in pieces
-        ]
-        data = data.changed(values=parts[0] if len(parts) == 1 else np.hstack(parts))
+        grid = data.grid
+        if not recipe.follows_axis:
+            even = np.linspace(grid.ticks()[0], grid.ticks()[-1], grid.size)
+            grid = replace(grid, axes=(even,))
+        lengths = [run.stop - run.start for run in unbroken_runs(grid)]
+        settings = (recipe.smooth, recipe.degree, recipe.derivative, _EVEN)
+        data = data.changed(values=values.savitzky_golay(grid.axis, lengths, settings))
     if recipe.snv:
         data = data.changed(
             values=(handle(data, values.threads) if recipe.smooth else values).standardise()
@@ -89,67 +100,32 @@ def _transformed(data: Dataset, values: _core.Data, recipe: Recipe) -> Dataset:
     return data.changed(recipe=recipe)
 
 
-def _savitzky_golay(data: Dataset, values: _core.Data, recipe: Recipe) -> Array:
-    """Near the ends, the first and the last window's polynomial is used."""
-    ticks, width, half = data.grid.ticks(), recipe.smooth, recipe.smooth // 2
-    places, step = np.linspace(-1, 1, width), (ticks[-1] - ticks[0]) / (len(ticks) - 1)
-    coefficients = np.linalg.pinv(polynomial.polyvander(places, recipe.degree))
-    slopes = polynomial.polyder(coefficients, recipe.derivative, 1 / (half * step))
-    weights = np.asarray(polynomial.polyval(places, slopes), float)
-    filtered = values.correlate(weights[:, half], half)
-    filtered[:, :half] = np.einsum("ij,jk->ik", data.values[:, :width], weights[:, :half])
-    filtered[:, -half:] = np.einsum("ij,jk->ik", data.values[:, -width:], weights[:, -half:])
-    return filtered
-
-
 def conform(X: Any, grid: Grid, recipe: Recipe, threads: int | None = None) -> Dataset:
     """New data over a model's variables, preprocessed as its training data were."""
     data = as_dataset(X)
     theirs = data.grid
     if theirs.kept is not None or data.recipe.steps():
-        if data.recipe != recipe or not np.array_equal(theirs.indices(), grid.indices()):
+        same_variables = np.array_equal(theirs.indices(), grid.indices())
+        same_steps = data.recipe.steps() == recipe.steps()
+        if not (same_steps and same_variables and variable_places(theirs, grid) is None):
             raise InputError("these data were prepared in another way: give the model raw data")
-        _reversed_axes(theirs, grid)
         return data
-    values = data.values
-    if theirs.names and grid.names and theirs.names != grid.names:
-        if absent := set(grid.names) - set(theirs.names):
-            raise InputError(f"the data lack the model's variables {listed(sorted(absent))}")
-        values, theirs = values[:, [theirs.names.index(name) for name in grid.names]], grid
-    if theirs.size == grid.size:
-        flips = tuple(axis + 1 for axis in _reversed_axes(theirs, grid))
-        if flips:
-            values = np.flip(values.reshape(-1, *grid.shape), flips).reshape(values.shape)
+    unlabelled = theirs.axes[0] is None and not theirs.names
+    already_cut = unlabelled and theirs.size == len(grid.indices()) and not recipe.changes_values
+    if not already_cut:
+        places = variable_places(theirs, grid)
+        if theirs.size > grid.size:
+            data = data.omitting(
+                f"Left out {counted(theirs.size - grid.size, 'variable')} that the model lacks."
+            )
         if grid.kept is not None:
-            values = values[:, grid.kept]
-    elif theirs.size != len(grid.indices()) or theirs.axes[0] is not None or recipe.changes_values:
-        raise InputError(
-            f"the data have {theirs.size} variables and the model's axis has {grid.size}: "
-            "measure or interpolate them on the model's axis"
-        )
-    data = data.changed(values=values, grid=grid)
+            places = grid.kept if places is None else places[grid.kept]
+        if places is not None:
+            data = data.changed(values=data.values.take(places, axis=1))
+    data = data.changed(grid=grid)
     if recipe.changes_values:
         return _transformed(data, handle(data, threads), recipe)
     return data.changed(recipe=recipe)
-
-
-def _reversed_axes(theirs: Grid, ours: Grid) -> list[int]:
-    """The axes that run the other way. Any other difference is refused."""
-    if len(theirs.shape) == 1 < len(ours.shape):
-        return []
-    if len(ours.shape) > 1 and theirs.shape != ours.shape:
-        raise InputError(f"a sample is {theirs.shape}, and the model's axes are {ours.shape}")
-    flips = []
-    for axis, (given, known) in enumerate(zip(theirs.axes, ours.axes, strict=False)):
-        if given is None or known is None or same_positions(known, given):
-            continue
-        if not same_positions(known, given[::-1]):
-            raise InputError(
-                f"the data's axis ({given[0]:g} to {given[-1]:g}) does not match the model's "
-                f"({known[0]:g} to {known[-1]:g}): interpolate the data on the model's axis"
-            )
-        flips.append(axis)
-    return flips
 
 
 def _pairs(ranges: Any) -> tuple[tuple[float, float], ...]:

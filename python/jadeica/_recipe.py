@@ -20,6 +20,8 @@ class Recipe:
     degree: int = 2
     derivative: int = 0
     snv: bool = False
+    follows_axis: bool = False
+    """Whether the filter uses the axis's own spacing and gaps. In format 1 it did not."""
 
     @property
     def changes_values(self) -> bool:
@@ -43,6 +45,7 @@ class Recipe:
 
 def unbroken_runs(grid: Grid) -> list[slice]:
     """The stretches of variables in use that have no gap inside."""
-    indices = grid.indices()
-    edges = [0, *(np.flatnonzero(np.diff(indices) != 1) + 1), len(indices)]
+    adjacent = grid.adjacent()
+    breaks = [] if adjacent is None else list(np.flatnonzero(~np.frombuffer(adjacent, bool)) + 1)
+    edges = [0, *breaks, len(grid.indices())]
     return list(map(slice, edges, edges[1:]))

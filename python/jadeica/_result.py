@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeVar, dataclass_transform
 import numpy as np
 from numpy.typing import NDArray
 
+from ._errors import InputError
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
@@ -72,6 +74,13 @@ class Criterion(Result):
     def summary(self) -> str:
         answer = "no reading" if self.n_components is None else counted(self.n_components)
         return f"{type(self).__name__}: {answer}. {self.reading}"
+
+
+def as_floats(name: str, values: Any) -> Array:
+    try:
+        return np.array(values, float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must hold numbers ({error})") from error
 
 
 def counted(number: int, noun: str = "component") -> str:

@@ -13,15 +13,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._arguments import as_path
 from ._criteria.residuals import SSR, DurbinWatson
 from ._errors import InputError
-from ._grid import Grid
+from ._grid import Grid, numbering
 from ._io.writing import write_atomically
 from ._model import Model
 from ._order.results import RecordingOrder, SpectraOrder
 from ._recipe import Recipe
 
-FORMAT, FORMAT_VERSION = "jadeica-model", 1
+FORMAT, FORMAT_VERSION = "jadeica-model", 2
 # Renaming one of these classes, or one of their fields, changes the format.
 _TYPES = {
     cls.__name__: cls
@@ -46,17 +47,17 @@ def model_bytes(model: Model) -> bytes:
     return buffer.getvalue()
 
 
-def save(model: Model, path: str | PathLike[str]) -> None:
-    path = Path(path)
-    if path.is_file() and path.stat().st_size and path.suffix != ".jadeica" and not _is_model(path):
+def save(model: Model, path: Path) -> None:
+    if path.is_file() and path.stat().st_size and not _is_model(path):
         raise InputError(f"{path} exists and is not a model: choose another name, or delete it")
     write_atomically(path, model_bytes(model))
 
 
 def load(path: str | PathLike[str]) -> Model:
     """Reads a model that `Model.save` or `jadeica analyze` wrote."""
+    path = as_path("path", path)
     try:
-        with Path(path).open("rb") as file, np.load(file, allow_pickle=False) as archive:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
             header = json.loads(archive["header"].tobytes())
             if header["format"] != FORMAT:
                 raise ValueError("its header is of another format")
@@ -65,6 +66,10 @@ def load(path: str | PathLike[str]) -> Model:
                     f"{path} has format version {header['format_version']}, and this jadeica reads "
                     f"up to {FORMAT_VERSION}: upgrade to {header['versions']['jadeica']} or later"
                 )
+            if header["format_version"] == 1:
+                fields = header["model"]["fields"]
+                fields["has_names"] = tuple(fields["names"]) != numbering(len(fields["names"]))
+                fields["usual_residuals"] = None
             return _consistent(_decoded(header["model"], archive))
     except (InputError, FileNotFoundError, PermissionError):
         raise

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._arguments import seed_number, whole_number
+from ._arguments import real_number, seed_number, whole_number
 from ._dataset import Dataset
 from ._errors import InputError
 from ._result import Array
@@ -173,6 +173,6 @@ def _band(distance: Array) -> Array:
 
 
 def _noisy(clean: Array, noise: float, random: np.random.Generator) -> Array:
-    if not 0 <= noise < np.inf:
+    if real_number("noise", noise) < 0:
         raise InputError(f"noise must be 0 or more, not {noise!r}")
     return np.asarray(clean + noise * np.sqrt(np.mean(clean**2)) * random.normal(size=clean.shape))

@@ -44,6 +44,10 @@ impl Separator for Jade {
         })
     }
 
+    fn memory(&self, order: usize, context: Context) -> usize {
+        (2 + 2 * context.threads()) * pairs(order).pow(2)
+    }
+
     fn admit(&self, order: usize) -> Result<()> {
         if order > MAX_JADE_ORDER {
             return Err(Error::OrderTooLarge { requested: order, limit: MAX_JADE_ORDER });

@@ -10,38 +10,54 @@ use crate::{
     Context, Contrast, Error, FastIca, Infomax, Jade, Result, Schedule, Separation, Separator,
 };
 
-/// The fields of the Python classes in `jadeica._algorithms`.
-#[derive(FromPyObject)]
-pub(super) enum Algorithm<'py> {
-    FastIca {
-        contrast: String,
-        deflation: bool,
-        #[pyo3(attribute("schedule"))]
-        steps: Steps<'py>,
-    },
-    Infomax {
-        extended: Option<bool>,
-        #[pyo3(attribute("schedule"))]
-        steps: Steps<'py>,
-    },
-    Function {
-        separate: Py<PyAny>,
-    },
-    Jade(#[expect(dead_code, reason = "it has no settings")] Bound<'py, PyAny>),
+/// One of the Python classes in `jadeica._algorithms`, told apart by its `name`.
+pub(super) enum Algorithm {
+    Own(Box<dyn Separator>),
+    Function(Py<PyAny>),
 }
 
-type Steps<'py> = (u64, Option<PyReadonlyArray2<'py, f64>>, f64, usize);
+impl<'py> FromPyObject<'_, 'py> for Algorithm {
+    type Error = PyErr;
 
-fn schedule((seed, start, tolerance, max_iterations): Steps) -> Schedule {
-    Schedule {
-        seed,
-        start: start.map(|start| start.as_array().to_owned()),
-        tolerance,
-        max_iterations,
+    fn extract(settings: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let name: String = settings.getattr("name")?.extract()?;
+        Ok(Self::Own(match name.as_str() {
+            "function" => return Ok(Self::Function(settings.getattr("separate")?.unbind())),
+            "jade" => Box::new(Jade),
+            "fastica" => Box::new(FastIca {
+                contrast: contrast(&settings.getattr("contrast")?.extract::<String>()?)?,
+                deflation: settings.getattr("deflation")?.extract()?,
+                schedule: schedule(&settings)?,
+            }),
+            "infomax" => Box::new(Infomax {
+                extended: settings.getattr("extended")?.extract()?,
+                schedule: schedule(&settings)?,
+            }),
+            _ => return Err(Error::Argument(format!("no algorithm is named {name:?}")).into()),
+        }))
     }
 }
 
-impl Algorithm<'_> {
+fn contrast(name: &str) -> Result<Contrast> {
+    match name {
+        "logcosh" => Ok(Contrast::LogCosh),
+        "exp" => Ok(Contrast::Exp),
+        "cube" => Ok(Contrast::Cube),
+        _ => Err(Error::Argument(format!("no contrast is named {name:?}"))),
+    }
+}
+
+fn schedule(settings: &Bound<PyAny>) -> PyResult<Schedule> {
+    let start: Option<PyReadonlyArray2<f64>> = settings.getattr("start")?.extract()?;
+    Ok(Schedule {
+        seed: settings.getattr("seed")?.extract()?,
+        start: start.map(|start| start.as_array().to_owned()),
+        tolerance: settings.getattr("tolerance")?.extract()?,
+        max_iterations: settings.getattr("max_iterations")?.extract()?,
+    })
+}
+
+impl Algorithm {
     /// Runs a job that needs the algorithm. An exception in a user's function is passed on as it is.
     pub(super) fn run<T: Send>(
         self,
@@ -49,28 +65,18 @@ impl Algorithm<'_> {
         threads: usize,
         job: impl FnOnce(&dyn Separator, Context) -> Result<T> + Send,
     ) -> PyResult<T> {
-        let separator: Box<dyn Separator> = match self {
-            Self::Jade(_) => Box::new(Jade),
-            Self::Infomax { extended, steps } => {
-                Box::new(Infomax { extended, schedule: schedule(steps) })
+        match self {
+            Self::Own(separator) => {
+                let separator = &*separator;
+                run(py, threads, |context| job(separator, context))
             }
-            Self::FastIca { contrast, deflation, steps } => {
-                let contrast = match contrast.as_str() {
-                    "exp" => Contrast::Exp,
-                    "cube" => Contrast::Cube,
-                    _ => Contrast::LogCosh,
-                };
-                Box::new(FastIca { contrast, deflation, schedule: schedule(steps) })
-            }
-            Self::Function { separate } => {
+            Self::Function(separate) => {
                 let function = Function { separate, raised: OnceLock::new() };
                 // On the caller's thread, since the function may not be safe on others.
                 let result = run(py, 1, |context| job(&function, context));
-                return function.raised.into_inner().map_or(result, Err);
+                function.raised.into_inner().map_or(result, Err)
             }
-        };
-        let separator = &*separator;
-        run(py, threads, |context| job(separator, context))
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use numpy::{IntoPyArray, PyReadonlyArray2};
+use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -175,9 +175,7 @@ impl Data {
         let suspects: Vec<_> = suspects.iter().map(indices).collect();
         let evidence = self.with(py, |mixtures| {
             algorithm.run(py, self.threads, |algorithm, context| {
-                context.map(&splits, |halves| {
-                    crate::compare_halves(mixtures, halves, &suspects, algorithm, context)
-                })
+                crate::compare_splits(mixtures, &splits, &suspects, algorithm, context)
             })
         })?;
         let row = |one: crate::Comparison| [one.agreement, one.shared as f64, f64::from(one.spiky)];
@@ -294,15 +292,54 @@ impl Data {
         Ok(self.run(py, |mixtures, context| crate::kmo(mixtures, order, context))?.into_pyarray(py))
     }
 
-    fn correlate<'py>(
+    fn correlate<'py>(&self, py: Python<'py>, taps: Vec<f64>) -> PyResult<Matrix<'py>> {
+        Ok(self
+            .run(py, |mixtures, context| crate::correlate(mixtures, &taps, context))?
+            .into_pyarray(py))
+    }
+
+    fn savitzky_golay<'py>(
         &self,
         py: Python<'py>,
-        taps: Vec<f64>,
-        margin: usize,
+        positions: PyReadonlyArray1<f64>,
+        lengths: Vec<usize>,
+        settings: (usize, usize, usize, f64),
     ) -> PyResult<Matrix<'py>> {
+        let (window, degree, derivative, evenness) = settings;
+        let filter = crate::SavitzkyGolay { window, degree, derivative, evenness };
+        let positions = positions.as_array().to_vec();
         Ok(self
-            .run(py, |mixtures, context| crate::correlate(mixtures, &taps, margin, context))?
+            .run(py, |mixtures, context| filter.apply(mixtures, &positions, &lengths, context))?
             .into_pyarray(py))
+    }
+
+    fn largest_residuals<'py>(
+        &self,
+        py: Python<'py>,
+        mixing: PyReadonlyArray2<f64>,
+        sources: PyReadonlyArray2<f64>,
+    ) -> PyResult<Vector<'py>> {
+        let (mixing, sources) = (mixing.as_array(), sources.as_array());
+        Ok(self
+            .run(py, |mixtures, context| {
+                crate::largest_residuals(mixtures, mixing, sources, context)
+            })?
+            .into_pyarray(py))
+    }
+
+    fn wild_cells(
+        &self,
+        py: Python,
+        sources: PyReadonlyArray2<f64>,
+        usual: PyReadonlyArray1<f64>,
+        strengths: PyReadonlyArray1<f64>,
+    ) -> PyResult<Vec<Triple>> {
+        let (sources, usual, strengths) =
+            (sources.as_array(), usual.as_array(), strengths.as_array());
+        let cells = self.run(py, |mixtures, context| {
+            crate::wild_cells(mixtures, sources, usual, strengths, context)
+        })?;
+        Ok(cells.iter().map(|cell| (cell.row, cell.column, cell.value)).collect())
     }
 
     fn less_moving_average<'py>(&self, py: Python<'py>, width: usize) -> PyResult<Matrix<'py>> {

@@ -7,6 +7,7 @@ mod data;
 mod runner;
 
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 
 use crate::{Error, table};
@@ -14,11 +15,16 @@ use runner::run;
 
 pyo3::import_exception!(jadeica._errors, InputError);
 pyo3::import_exception!(jadeica._errors, NotFiniteError);
+pyo3::import_exception!(jadeica._errors, NumericalError);
 
 impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
         match error {
-            Error::NotFinite { .. } => NotFiniteError::new_err(error.to_string()),
+            Error::NotFinite { row, column, .. } => {
+                NotFiniteError::new_err((error.to_string(), (row, column)))
+            }
+            Error::Numerical(_) => NumericalError::new_err(error.to_string()),
+            Error::OutOfMemory { .. } => PyMemoryError::new_err(error.to_string()),
             _ => InputError::new_err(error.to_string()),
         }
     }
@@ -58,6 +64,11 @@ fn refine<'py>(
     let (mixing, sources) = (mixing.as_array(), sources.as_array());
     let found = run(py, threads, |context| crate::refine(mixing, sources, noise, context))?;
     Ok((found.transform.into_pyarray(py), found.converged, found.iterations))
+}
+
+#[pyfunction]
+fn admit_shape(rows: usize, columns: usize) -> PyResult<()> {
+    Ok(crate::admit_shape(rows, columns)?)
 }
 
 #[pyfunction]
@@ -116,14 +127,12 @@ fn format_table(
 mod _core {
     #[pymodule_export]
     use super::{
-        best_pairing, data::Data, decode, effective_size, format_table, parse_table, refine,
-        subtract,
+        admit_shape, best_pairing, data::Data, decode, effective_size, format_table, parse_table,
+        refine, subtract,
     };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
     const MAX_JADE_ORDER: usize = crate::MAX_JADE_ORDER;
-    #[pymodule_export]
-    const MAX_SHORT_SIDE: usize = crate::MAX_SHORT_SIDE;
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
-use pyo3::exceptions::PyRuntimeError;
+use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -27,8 +27,8 @@ fn pool(_: Python, threads: usize) -> PyResult<Arc<ThreadPool>> {
         return Ok(pool.clone());
     }
     let pool = ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
-        PyRuntimeError::new_err(format!(
-            "could not start {threads} threads ({error}): lower threads="
+        PyMemoryError::new_err(format!(
+            "could not start {threads} threads ({error}): lower threads=, or raise the memory limit"
         ))
     })?;
     let pool = Arc::new(pool);

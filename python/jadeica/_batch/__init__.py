@@ -2,32 +2,30 @@
 
 from __future__ import annotations
 
-import csv
 import inspect
 import itertools
 import os
 import pickle
 import secrets
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 import joblib
 
 from .. import _core
 from .._analysis import analyze
-from .._arguments import Progress, no_progress, one_of, thread_count, whole_number
+from .._arguments import Progress, as_list, as_path, as_progress, one_of, thread_count, whole_number
 from .._errors import InputError
 from .._io import read
-from .._io.writing import as_text, refuse_overwriting, remove_partials, staged
 from .._names import FIGURE_FORMATS
 from .._prepare import prepare
+from .._store import FORMAT_VERSION
 from .inputs import jobs_of
-from .job import Job, Outcome, Plan
+from .job import Outcome, Plan
+from .summary import refuse_anothers_table, write_summary
 from .workers import outcomes
 
 __all__ = ["Outcome", "batch"]
-_COLUMNS = Outcome._fields[:-1]
 
 
 def batch(
@@ -58,12 +56,15 @@ def batch(
         threads: the cores to use in all.
         options: arguments of `analyze`.
     """
-    folder = None if output is None else Path(output).absolute()
+    folder = None if output is None else as_path("output", output).absolute()
+    progress = as_progress(progress)
     formats = (
         one_of("figures", "png" if figures is True else figures, FIGURE_FORMATS)
         if figures
         else None
     )
+    if not all(isinstance(given, Mapping | None) for given in (read_options, prepare_options)):
+        raise InputError("read_options and prepare_options must be dicts of arguments")
     settings = [dict(read_options or {}), dict(prepare_options or {}), options]
     steps: list[Callable[..., Any]] = [read, prepare, analyze]
     for function, arguments in zip(steps, settings, strict=True):
@@ -78,33 +79,29 @@ def batch(
         analyze_options=options,
         figures=formats,
         report=report,
-        signature=_signature([settings, formats, report, _core.VERSION]),
+        signature=_signature([settings, formats, report, _core.VERSION, FORMAT_VERSION]),
         threads=thread_count(threads),
         parent=os.getpid(),
     )
     jobs, count = jobs_of(inputs, folder)
     name = "summary.csv"
     if shard is not None:
+        if len(as_list("shard", shard)) != 2:
+            raise InputError(f"shard must be a pair such as (3, 10), not {shard!r}")
         shards = whole_number("the number of shards", shard[1])
         index = whole_number("the shard", shard[0], 0, shards - 1)
         jobs, name = itertools.islice(jobs, index, None, shards), f"summary-{index}-of-{shards}.csv"
         count = count and len(range(index, count, shards))
     if folder is not None:
+        refuse_anothers_table(folder / name)
         folder.mkdir(parents=True, exist_ok=True)
-        remove_partials(folder, name)
-        jobs = (_not_the_summary(job, folder / name) for job in jobs)
 
     results: list[Outcome] = []
     for outcome in outcomes(plan, jobs, count, scheduler):
         results.append(outcome)
-        (progress or no_progress)("Data sets", len(results), count or 0)
+        progress("Data sets", len(results), count or 0)
     if folder is not None:
-        with (
-            staged([folder / name]) as (partial,),
-            partial.open("w", encoding="utf-8", newline="") as file,
-        ):
-            rows = ([as_text("" if cell is None else cell) for cell in row[:-1]] for row in results)
-            csv.writer(file, lineterminator="\n").writerows(itertools.chain([_COLUMNS], rows))
+        write_summary(folder / name, results)
     return results
 
 
@@ -114,9 +111,3 @@ def _signature(settings: object) -> str:
     except (pickle.PicklingError, AttributeError):
         # Whether a local function has changed cannot be known, so nothing counts as finished.
         return secrets.token_hex()
-
-
-def _not_the_summary(job: Job, summary: Path) -> Job:
-    if isinstance(job.source, Path):
-        refuse_overwriting([summary], [job.source])
-    return job

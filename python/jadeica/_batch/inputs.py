@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from pathlib import Path
 from typing import Any
+
+import joblib
 
 from .._errors import InputError
 from .._io import is_readable
@@ -22,7 +23,13 @@ def jobs_of(inputs: Any, output: Path | None) -> tuple[Iterator[Job], int | None
     if getattr(inputs, "ndim", 3) < 3 or not isinstance(inputs, Iterable):
         raise InputError("batch takes a folder, or several arrays or paths: for one, call analyze")
     pairs = inputs.items() if isinstance(inputs, Mapping) else ((None, item) for item in inputs)
-    return _named(pairs), len(inputs) if isinstance(inputs, Sized) else None
+    jobs = _named(pairs, by_content=output is not None)
+    if output is not None:
+        jobs = _apart_from_inputs(jobs, output)
+    if isinstance(inputs, list | tuple | dict):
+        # These are in memory already, and a refusal should come before anything is written.
+        jobs = iter(list(jobs))
+    return jobs, len(inputs) if isinstance(inputs, Sized) else None
 
 
 def data_sets_in(path: Path, output: Path | None) -> list[Path]:
@@ -38,11 +45,26 @@ def data_sets_in(path: Path, output: Path | None) -> list[Path]:
     results = output.resolve() if output else None
     if path.resolve() == results:
         raise InputError(f"{path} holds the inputs: write the results to another folder")
-    entries = (entry for entry in path.iterdir() if not entry.name.startswith((".", "~$")))
-    found = [e for e in entries if (e.resolve() != results if e.is_dir() else is_readable(e))]
+    found = [
+        e for e in _entries(path) if (e.resolve() != results if e.is_dir() else is_readable(e))
+    ]
     if not found:
         raise InputError(f"{path} holds no data set")
     return sorted(found, key=natural_key)
+
+
+def passed_over(folder: Path) -> list[Path]:
+    """The files of a folder that are no data set, and no part of one."""
+    files = [entry for entry in _entries(folder) if entry.is_file()]
+    stems = {entry.stem for entry in files if is_readable(entry)}
+    others = (
+        file for file in files if not is_readable(file) and stems.isdisjoint([file.stem, file.name])
+    )
+    return sorted(others, key=natural_key)
+
+
+def _entries(folder: Path) -> Iterator[Path]:
+    return (entry for entry in folder.iterdir() if not entry.name.startswith((".", "~$")))
 
 
 def paths_listed_in(listing: Path) -> list[Path]:
@@ -54,16 +76,38 @@ def paths_listed_in(listing: Path) -> list[Path]:
     return [beside if (beside := listing.parent / name).exists() else Path(name) for name in names]
 
 
-def _named(pairs: Iterable[tuple[Any, Any]]) -> Iterator[Job]:
+def _named(pairs: Iterable[tuple[Any, Any]], by_content: bool) -> Iterator[Job]:
     taken = {"summary"}
     for index, (key, item) in enumerate(pairs):
-        is_path = isinstance(item, str | os.PathLike)
-        source = Path(item).absolute() if is_path else item
-        label = str(key if key is not None else item if is_path else f"set-{index:05}")
-        stem = source.stem if is_path and key is None else label
-        name = re.sub(r"[^\w+ -]+", "_", stem).strip()[:60] or "set"
+        if isinstance(item, str | os.PathLike):
+            source = Path(item).absolute()
+            label, stem = (str(item), source.stem) if key is None else (str(key), str(key))
+            identity = str(source.resolve())
+        else:
+            source, label = item, f"set-{index:05}" if key is None else str(key)
+            stem, identity = label, joblib.hash(item) if key is None and by_content else label
+        job = Job(label, re.sub(r"[^\w+ -]+", "_", stem).strip()[:60] or "set", source, identity)
         # Compared without case, as macOS and Windows do.
-        while name.casefold() in taken:
-            name = f"{name[:60]}-{hashlib.sha256(os.fsencode(name + label)).hexdigest()[:8]}"
-        taken.add(name.casefold())
-        yield Job(label, name, source)
+        while job.folder.casefold() in taken:
+            repeated = job.other_folder.casefold() in taken
+            job = job._replace(folder=f"{job.folder}-{index}" if repeated else job.other_folder)
+        taken.add(job.folder.casefold())
+        yield job
+
+
+def _apart_from_inputs(jobs: Iterable[Job], output: Path) -> Iterator[Job]:
+    """Results among raw spectra would be read as spectra the next time."""
+    root = output.resolve()
+    read_from: set[Path] = set()
+    written_to = {root}
+    for job in jobs:
+        target = (root / job.folder).resolve()
+        written_to.add(target)
+        if isinstance(job.source, Path):
+            source = Path(job.identity)
+            read_from.add(source)
+            if source in written_to:
+                raise InputError(f"{source} holds inputs: write the results to another folder")
+        if target in read_from:
+            raise InputError(f"{target} holds inputs: write the results to another folder")
+        yield job

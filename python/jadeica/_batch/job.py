@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import hashlib
 import os
@@ -11,17 +12,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import joblib
+
 from .._analysis import analyze
-from .._errors import InputError
-from .._io import input_files, read
-from .._outputs import read_summary, summary_of, write_analysis
+from .._errors import InputError, NumericalError
+from .._io import companions, input_files, read
+from .._io.results_folder import (
+    OccupiedError,
+    Summary,
+    is_intact,
+    read_summary,
+    remove_results,
+    write_results,
+)
+from .._outputs import analysis_files, summary_of
 from .._prepare import prepare
 
 if TYPE_CHECKING:
     from .._model import Model
-
-# These formats keep their values in other files of the same name.
-_WITH_COMPANIONS = (".hdr", ".img", ".set", ".vhdr")
 
 
 class Outcome(NamedTuple):
@@ -33,11 +41,15 @@ class Outcome(NamedTuple):
     """The order's status, "given", or "error"."""
     converged: bool | None
     flags: str
-    """Components that are not "ok", and wild cells."""
+    """Components that are not "ok", wild cells, and data that were left out."""
     error: str
     seconds: float
     folder: str
     model: Model | None = None
+    notes: str = ""
+    """All that the reader and the analysis noted."""
+    left_out: str = ""
+    """Those of the flags that tell of data that were left out."""
 
 
 class Job(NamedTuple):
@@ -45,9 +57,23 @@ class Job(NamedTuple):
     folder: str
     source: Any
     """An absolute path, or the data."""
+    identity: str
+    """What makes it the same input in a later batch: its path, its name, or else its content."""
 
-    def failed(self, error: str, seconds: float = 0.0) -> Outcome:
-        return Outcome(self.label, None, "error", None, "", error, seconds, "")
+    @property
+    def other_folder(self) -> str:
+        """Where its results go if another input's hold its own name."""
+        return f"{self.folder}-{hashlib.sha256(os.fsencode(self.identity)).hexdigest()[:8]}"
+
+    def owns(self, summary: Summary) -> bool:
+        """Whether these are results of this input, however old."""
+        if "identity" in summary:
+            return bool(summary["identity"] == self.identity)
+        # They were written by analyze, or by version 0.1.0.
+        files = [Path(name).resolve() for name in summary.get("inputs", ())]
+        if not files:
+            return not isinstance(self.source, Path) and "fingerprint" in summary
+        return all(Path(self.identity) in (file, file.parent) for file in files)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,57 +97,86 @@ class Plan:
             _end_with(self.parent)
         start = time.perf_counter()
         try:
-            summary, model = self._results(job)
+            outcome = self._analysed(job)
+        except OccupiedError as error:
+            outcome = _failure(job, str(error))
+        except (InputError, NumericalError, OSError) as error:
+            outcome = self.failed(job, str(error))
         except Exception as error:
-            known = isinstance(error, InputError | OSError)
-            message = str(error) if known else f"{type(error).__name__}: {error}"
-            return job.failed(message, round(time.perf_counter() - start, 4))
-        flags = [f"IC{n} {label}" for n, label in enumerate(summary["labels"], 1) if label != "ok"]
-        flags += [f"wild cells: {len(summary['wild_cells'])}"] * bool(summary["wild_cells"])
-        return Outcome(
-            job.label,
-            summary["n_components"],
-            summary["status"],
-            summary["converged"],
-            "; ".join(flags),
-            "",
-            round(time.perf_counter() - start, 4),
-            job.folder if self.output else "",
-            model,
-        )
+            outcome = self.failed(job, f"{type(error).__name__}: {error}")
+        return outcome._replace(seconds=round(time.perf_counter() - start, 4))
 
-    def _results(self, job: Job) -> tuple[dict[str, Any], Model | None]:
+    def failed(self, job: Job, error: str) -> Outcome:
+        """Also removes the input's earlier results, which would pass for current ones."""
+        if self.output is not None:
+            for name in (job.folder, job.other_folder):
+                # A folder that cannot be written to must not stop the other data sets.
+                with contextlib.suppress(OSError, OccupiedError):
+                    remove_results(self.output / name, job.owns)
+        return _failure(job, error)
+
+    def _analysed(self, job: Job) -> Outcome:
         files = input_files([job.source])[0] if isinstance(job.source, Path) else []
         if self.output is not None:
-            folder, fingerprint = self.output / job.folder, self._fingerprint(job, files)
-            if summary := read_summary(folder):
-                complete = all((folder / name).is_file() for name in summary.get("files", ()))
-                if complete and summary.get("fingerprint") == fingerprint:
-                    return summary, None
+            fingerprint = self._fingerprint(job, files)
+            folder, earlier = _folder_for(job, self.output, fingerprint)
+            if earlier.get("fingerprint") == fingerprint and is_intact(folder, earlier):
+                return _success(job, earlier, folder.name)
         data = read(job.source, threads=self.threads, **self.read_options) if files else job.source
         if self.prepare_options:
             data = prepare(data, threads=self.threads, **self.prepare_options)
         analysis = analyze(data, threads=self.threads, **self.analyze_options)
+        summary = summary_of(analysis, files)
         if self.output is None:
-            return summary_of(analysis, files), analysis.model
-        return write_analysis(analysis, folder, self.figures, self.report, files, fingerprint), None
+            return _success(job, summary, "")._replace(model=analysis.model)
+        contents = analysis_files(analysis, summary, self.figures, self.report)
+        summary |= {"identity": job.identity, "fingerprint": fingerprint}
+        # Another batch may have taken the folder meanwhile.
+        write_results(folder, contents, summary, files, lambda now: now == earlier or job.owns(now))
+        return _success(job, summary, folder.name)
 
     def _fingerprint(self, job: Job, files: list[Path]) -> str:
         """Of the content, since copying a file changes its date and editing one may not."""
         digest = hashlib.sha256(self.signature.encode())
         if not files:
-            import joblib
-
             digest.update(joblib.hash(job.source).encode())
         for file in files:
-            parts = [file]
-            if file.suffix.lower() in _WITH_COMPANIONS:
-                parts = sorted(p for p in file.parent.iterdir() if file.stem in (p.stem, p.name))
-            for part in filter(Path.is_file, parts):
+            for part in companions(file):
                 with part.open("rb") as content:
                     digest.update(os.fsencode(part.name))
                     digest.update(hashlib.file_digest(content, "sha256").digest())
         return digest.hexdigest()
+
+
+def _folder_for(job: Job, output: Path, fingerprint: str) -> tuple[Path, Summary]:
+    """The job's folder, and the summary that is in it."""
+    earlier = read_summary(output / job.folder)
+    # An equal fingerprint is the same file, moved or copied.
+    if earlier and not job.owns(earlier) and earlier.get("fingerprint") != fingerprint:
+        return output / job.other_folder, read_summary(output / job.other_folder)
+    return output / job.folder, earlier
+
+
+def _success(job: Job, summary: Summary, folder: str) -> Outcome:
+    flags = [f"IC{n} {label}" for n, label in enumerate(summary["labels"], 1) if label != "ok"]
+    if summary["wild_cells"]:
+        flags.append(f"wild cells: {len(summary['wild_cells'])}")
+    return Outcome(
+        input=job.label,
+        n_components=summary["n_components"],
+        status=summary["status"],
+        converged=summary["converged"],
+        flags="; ".join([*flags, *summary["left_out"]]),
+        error="",
+        seconds=0.0,
+        folder=folder,
+        notes=" ".join(summary["notes"]),
+        left_out=" ".join(summary["left_out"]),
+    )
+
+
+def _failure(job: Job, error: str) -> Outcome:
+    return Outcome(job.label, None, "error", None, "", error, 0.0, "")
 
 
 @functools.cache

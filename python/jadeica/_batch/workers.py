@@ -10,7 +10,7 @@ from typing import Any
 
 import joblib
 
-from .._errors import import_extra
+from .._errors import InputError, import_extra
 from .job import Job, Outcome, Plan
 
 # Starting processes takes as long as this many small data sets do.
@@ -26,7 +26,13 @@ def outcomes(
         if scheduler is not None:
             client = import_extra("distributed", "dask").Client
             if not isinstance(scheduler, client):
-                scheduler = stack.enter_context(client(scheduler))
+                try:
+                    scheduler = stack.enter_context(client(scheduler))
+                except (TypeError, ValueError) as error:
+                    raise InputError(
+                        f"scheduler must be a Client or an address such as tcp://host:8786, "
+                        f"not {scheduler!r}"
+                    ) from error
             stack.enter_context(scheduler.as_current())
             stack.enter_context(joblib.parallel_config("dask"))
         if "dask" in type(joblib.parallel.get_active_backend()[0]).__name__.lower():
@@ -72,7 +78,9 @@ def _surviving(plan: Plan, jobs: Iterator[Job], options: dict[str, Any]) -> Iter
             try:
                 yield joblib.Parallel(**options)([joblib.delayed(plan.run)(job)])[0]
             except Exception as error:
-                yield job.failed(f"its worker died, perhaps out of memory ({type(error).__name__})")
+                yield plan.failed(
+                    job, f"its worker died, perhaps out of memory ({type(error).__name__})"
+                )
     # The caller's own iterator failed.
     for fault in faults:
         raise fault

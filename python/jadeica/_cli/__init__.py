@@ -14,7 +14,7 @@ from .console import Commands, progress_bar, say
 from .options import ANALYZE, PATH, PREPARE, READ, choice, output, threads
 
 _FIGURES = choice((*FIGURE_FORMATS, "none"))
-_FAILURES_SHOWN = 10
+_SETS_SHOWN = 10
 
 
 @click.group(
@@ -53,7 +53,7 @@ def analyze(
         options = _with_files_read(ANALYZE.given(values))
         analysis = jadeica.analyze(data, threads=threads, progress=progress, **options)
         progress("Writing", 2, 3)
-        files += [values[name] for name in ("references", "true_mixing") if values[name]]
+        files += [*(values["references"] or ()), *filter(None, [values["true_mixing"]])]
         analysis.write(output, figures=_format(figures), report=report, inputs=files)
     say(analysis)
     say(f"Results: {output / 'report.html' if report else output}")
@@ -64,17 +64,12 @@ def analyze(
 @click.pass_context
 def demo(context: click.Context, output: Path) -> None:
     """Simulate 100 mixtures of five spectra, and analyze them."""
-    from .._io.writing import table_bytes, write_atomically
+    from .demo import simulated_file
 
-    data = jadeica.simulate.infrared().data
-    path = output / "simulated-spectra.csv"
-    output.mkdir(parents=True, exist_ok=True)
-    write_atomically(
-        path, table_bytes(data.grid.columns() | dict(zip(data.names, data.values, strict=True)))
-    )
-    say("Simulated 100 mixtures of five infrared spectra.")
-    say(f"$ jadeica analyze {path} -o {output} --nonnegative")
-    context.invoke(analyze, inputs=(path,), output=output, nonnegative=True)
+    with simulated_file(output) as path:
+        say("Simulated 100 mixtures of five infrared spectra.")
+        say(f"$ jadeica analyze {path} -o {output} --nonnegative")
+        context.invoke(analyze, inputs=(path,), output=output, nonnegative=True)
 
 
 @READ
@@ -98,6 +93,8 @@ def apply(
     fitted = jadeica.load(model)
     data, files = _read(inputs, output, threads, values)
     summary = write_application(fitted, data, output, [model, *files], threads)
+    for note in summary["notes"]:
+        say(f"Note: {note}")
     if summary.get("unexplained"):
         say(f"Not explained by the model: {listed(summary['unexplained'], 20)}.")
     say(f"Results: {output / summary['files'][0]}")
@@ -130,7 +127,8 @@ def batch(
     Each file is a data set. A folder gives its files and subfolders. The exit code is 1 if any
     data set failed.
     """
-    from .._batch.inputs import data_sets_in, paths_listed_in
+    from .._batch.inputs import data_sets_in, passed_over, paths_listed_in
+    from .._result import listed
 
     paths = [
         found
@@ -138,6 +136,9 @@ def batch(
         for found in ([path] if each_folder else data_sets_in(path, output))
     ]
     paths += paths_listed_in(listing) if listing else []
+    for folder in () if each_folder else filter(Path.is_dir, inputs):
+        if others := passed_over(folder):
+            say(f"Note: {folder}: Passed over {listed(file.name for file in others)}.")
     if not paths:
         raise click.UsageError("give at least one input, or --list")
     index, slash, count = (shard or "").partition("/")
@@ -155,8 +156,15 @@ def batch(
             **{name: values[name] for name in ("report", "scheduler", "threads")},
             **_with_files_read(ANALYZE.given(values)),
         )
+    cut = [outcome for outcome in outcomes if outcome.left_out]
+    for outcome in cut[:_SETS_SHOWN]:
+        say(f"Note: {outcome.input}: {outcome.left_out}")
+    if len(cut) > _SETS_SHOWN:
+        say(
+            f"Note: data were left out of {len(cut) - _SETS_SHOWN} more data sets: see the summary."
+        )
     failed = [outcome for outcome in outcomes if outcome.error]
-    for outcome in failed[:_FAILURES_SHOWN]:
+    for outcome in failed[:_SETS_SHOWN]:
         reason = outcome.error.removeprefix(f"{Path(outcome.input).absolute()}: ")
         say(f"Failed: {outcome.input}: {reason}")
     say(f"{len(outcomes) - len(failed)} of {len(outcomes)} data sets done. Results: {output}")
@@ -178,6 +186,8 @@ def _read(
 def _with_files_read(options: dict[str, Any]) -> dict[str, Any]:
     if "references" in options:
         options["references"] = jadeica.read(options["references"], interpolate=True)
+        for note in options["references"].omissions:
+            say(f"Note: the references: {note}")
     if "true_mixing" in options:
         options["true_mixing"] = jadeica.read(options["true_mixing"], orientation="rows")
     return options

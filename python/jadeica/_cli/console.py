@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from .._errors import InputError
+from .._errors import InputError, NumericalError
 
 # Work that ends sooner than this shows no bar, and does not wait for tqdm to load.
 _PATIENCE = 0.5
@@ -56,7 +56,7 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (InputError, MemoryError) as error:
+        except (InputError, NumericalError, MemoryError) as error:
             raise click.ClickException(str(error) or "out of memory: use fewer data") from error
         except OSError as error:
             where = f"{error.filename}: " if error.filename else ""

@@ -33,9 +33,18 @@ class Group:
         return {name: value for name, value in found.items() if value is not None and value != ()}
 
 
+def _only_one(context: click.Context, option: click.Parameter, values: tuple[Any, ...]) -> Any:
+    """click would keep the last, and drop the others without a word."""
+    if len(set(values or ())) > 1:
+        raise click.BadParameter(f"it takes one value, and {len(values)} were given")
+    return values[0] if values else None
+
+
 def option(names: str, text: str, **details: Any) -> click.Option:
     if details.get("is_flag") or "/" in names:
         details["default"] = None
+    elif not details.get("multiple"):
+        details |= {"multiple": True, "callback": _only_one}
     return click.Option(names.split(), help=text, **details)
 
 
@@ -78,8 +87,18 @@ ANALYZE = Group(
         type=choice((*CRITERIA, "all")),
         multiple=True,
     ),
-    option("--y", "Correlate the proportions with this column.", metavar="COLUMN"),
-    option("--references", "Match the sources with these spectra.", type=PATH),
+    option(
+        "--y",
+        "Correlate the proportions with this column. May be repeated.",
+        metavar="COLUMN",
+        multiple=True,
+    ),
+    option(
+        "--references",
+        "Match the sources with these spectra. May be repeated.",
+        type=PATH,
+        multiple=True,
+    ),
     option("--true-mixing", "Known proportions, for the Amari index.", type=PATH),
     option("--color-by", "Colour the proportions by this column.", metavar="COLUMN"),
     option("--seed", "For the random splits.  [default: 0]", type=int),

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from .. import _core
 from .._errors import InputError
-from .._result import Array, Columns
+from .._result import Array, Columns, as_floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -79,7 +79,10 @@ def amari_index(
     Short of perfection it depends on the scale of the columns. They are taken as given, unless
     `normalize` scales each to length 1 first.
     """
-    true, estimated = np.array(true_mixing, float), np.array(estimated_mixing, float)
+    true, estimated = (
+        as_floats("true_mixing", true_mixing),
+        as_floats("estimated_mixing", estimated_mixing),
+    )
     if true.ndim != 2 or true.shape != estimated.shape or not np.isfinite(true + estimated).all():
         raise InputError(
             f"the mixing matrices are {true.shape} and {estimated.shape}: give two finite ones "

@@ -14,7 +14,7 @@ from .._errors import InputError
 from .._matching import correlations
 from .._objects import one_sample
 from .._prepare import conform
-from .._result import Array, Columns, Criterion, Indices, record
+from .._result import Array, Columns, Criterion, Indices, as_floats, record
 
 _AS_GOOD, _RELATED = 0.005, 0.7
 
@@ -27,9 +27,12 @@ class Correlation(Criterion):
     """orders x targets: the largest |r|."""
     components: Indices
     """orders x targets: which component has it, counted from 0."""
+    targets: tuple[str, ...]
 
     def table(self) -> Columns:
-        targets = {f"|r| with target {n}": column for n, column in enumerate(self.values.T, 1)}
+        targets = {
+            f"|r| with {name}": r for name, r in zip(self.targets, self.values.T, strict=True)
+        }
         return {"order": np.arange(1, len(self.values) + 1), **targets}
 
 
@@ -48,7 +51,7 @@ def correlation_with(
     The reading is the lowest order that comes within 0.005 of the best.
 
     Args:
-        y: a value per sample, a column of them per property, or the name of a metadata column.
+        y: a value per sample, a column of them per property, or names of metadata columns.
             Samples with a NaN in it are left out of the correlation.
         spectrum: one known spectrum, or one per row.
     """
@@ -56,16 +59,27 @@ def correlation_with(
     if (y is None) == (spectrum is None):
         raise InputError("give either y, a value per sample, or spectrum, a value per variable")
     data, values = checked(X, threads)
-    targets = _properties(data, y) if spectrum is None else _spectra(data, spectrum)
-    known = np.isfinite(targets).all(axis=0)
-    if known.sum() < 3:
+    y = [y] if isinstance(y, str) else y
+    targets = properties(data, y).T if spectrum is None else _spectra(data, spectrum)
+    known = np.isfinite(targets)
+    if known.sum(axis=1).min() < 3:
         raise InputError("y or spectrum needs at least three values that are numbers")
     algorithm = as_algorithm(algorithm, seed)
     found: list[Array] = []
     for count in range(order, 0, -1):
         model = values.decompose(count, algorithm)
         own = model["mixing"].T if spectrum is None else model["sources"]
-        found.insert(0, np.abs(correlations(own[:, known], targets[:, known])))
+        found.insert(
+            0,
+            np.abs(
+                np.hstack(
+                    [
+                        correlations(own[:, at], target[None, at])
+                        for target, at in zip(targets, known, strict=True)
+                    ]
+                )
+            ),
+        )
     best = np.array([between.max(axis=0) for between in found])
     mean = best.mean(axis=1)
     lowest = int(np.argmax(mean >= mean.max() - _AS_GOOD))
@@ -73,16 +87,19 @@ def correlation_with(
         n_components=lowest + 1 if mean.max() >= _RELATED else None,
         reading=f"The correlation reaches {mean[lowest]:.3f}.",
         values=best,
+        targets=tuple(y) if are_names(y) else tuple(f"target {n + 1}" for n in range(len(targets))),
         components=np.array([between.argmax(axis=0) for between in found]),
     )
 
 
-def _properties(data: Dataset, y: Any) -> Array:
-    column = data.column(y, "y")
-    try:
-        return np.array(column, float).reshape(len(data), -1).T
-    except ValueError as error:
-        raise InputError(f"y must hold numbers ({error})") from error
+def are_names(y: Any) -> bool:
+    return isinstance(y, list | tuple) and bool(y) and all(isinstance(name, str) for name in y)
+
+
+def properties(data: Dataset, y: Any) -> Array:
+    """samples x properties."""
+    columns = [data.column(given, "y") for given in (y if are_names(y) else [y])]
+    return as_floats("y", np.column_stack(columns)).reshape(len(data), -1)
 
 
 def _spectra(data: Dataset, spectrum: Any) -> Array:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from .._dataset import Dataset
 from .._errors import InputError
 from .._objects import as_dataset
+from .._result import listed
 from . import arrays, instruments, jcamp, spc, tables
 from .folder import data_files, stack
 from .options import Options
@@ -68,7 +70,9 @@ def read(
         data = _read_file(files[0], options)
     else:
         data = stack(files, lambda path: _read_file(path, options.for_one_of_many()), interpolate)
-    return data.changed(note=skipped)
+    return (
+        data.omitting(f"Passed over {listed(path.name for path in skipped)}.") if skipped else data
+    )
 
 
 def as_paths(source: Any) -> list[Path] | None:
@@ -81,13 +85,26 @@ def as_paths(source: Any) -> list[Path] | None:
     return list(map(Path, items)) if all(isinstance(i, str | os.PathLike) for i in items) else None
 
 
-def input_files(paths: list[Path]) -> tuple[list[Path], str]:
-    """The files that `paths` name, with folders opened, and a note on what was passed over."""
+def input_files(paths: list[Path]) -> tuple[list[Path], list[Path]]:
+    """The files that `paths` name, with folders opened, and those passed over."""
     return data_files(paths, is_readable)
 
 
 def is_readable(path: Path) -> bool:
     return _reader(path) is not None
+
+
+def companions(path: Path) -> list[Path]:
+    """A file, and those beside it that its reader may open: a header, or the values themselves."""
+    if _reader(path) not in (None, instruments.read_envi, instruments.read_recording):
+        return [path]
+    # cube.img goes with cube.hdr or cube.img.hdr, and a long a.fif goes on in a-1.fif.
+    related = re.compile(rf"{re.escape(path.stem)}(-\d+\.fif|\.[^.]+(\.hdr)?)?", re.IGNORECASE)
+    found = {entry for entry in path.parent.iterdir() if related.fullmatch(entry.name)}
+    if path.suffix.lower() == ".vhdr":
+        named = re.findall(r"^(?:Data|Marker)File=(.+)", path.read_text("latin-1"), re.MULTILINE)
+        found |= {path.parent / name.strip() for name in named}
+    return sorted(filter(Path.is_file, found | {path}))
 
 
 def _reader(path: Path) -> Reader | None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from .._dataset import Dataset
 from .._errors import InputError, import_extra
-from .._objects import is_monotonic
+from .._headings import is_monotonic
 from .._result import listed
 from .options import Options, option
 from .tables import dominant
@@ -49,7 +49,7 @@ def read_matlab(path: Path, options: Options) -> Dataset:
             arrays[name] = _array(value)
     name = _data_name(arrays, options)
     if name in objects:
-        return _from_pls_toolbox(objects[name]).changed(note=f"Read the DataSet object {name!r}.")
+        return _from_pls_toolbox(objects[name]).noting(f"Read the DataSet object {name!r}.")
     return _from_arrays(arrays, options)
 
 
@@ -156,4 +156,4 @@ def _from_pls_toolbox(fields: dict[str, Any]) -> Dataset:
     wanted = np.zeros(values.shape[1:], bool)
     wanted[np.ix_(*included[1:])] = True
     data = data.changed(values=np.where(wanted.ravel(), data.values, np.nan)).select(included[0])
-    return data.changed(note="Left out what the DataSet marks as excluded.")
+    return data.omitting("Left out what the DataSet marks as excluded.")

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from .._alignment import variable_places
 from .._dataset import Dataset
 from .._errors import InputError
-from .._grid import same_positions
 from .._result import Array, counted, listed
 
 _NOT_DATA = ("readme", "license", "licence", "notes")
@@ -22,7 +22,9 @@ def natural_key(path: Path) -> tuple[list[str | int], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], path.name
 
 
-def data_files(paths: list[Path], readable: Callable[[Path], bool]) -> tuple[list[Path], str]:
+def data_files(
+    paths: list[Path], readable: Callable[[Path], bool]
+) -> tuple[list[Path], list[Path]]:
     """Files stay in the order given. A folder gives its readable files, in natural order."""
     files: list[Path] = []
     skipped: list[Path] = []
@@ -39,7 +41,7 @@ def data_files(paths: list[Path], readable: Callable[[Path], bool]) -> tuple[lis
             (files if is_data else skipped).append(entry)
     if not files:
         raise InputError(f"no file of a known type in {listed(paths) or 'an empty list'}")
-    return files, f"Passed over {listed(path.name for path in skipped)}." * bool(skipped)
+    return files, skipped
 
 
 def stack(files: list[Path], read: Callable[[Path], Dataset], interpolate: bool) -> Dataset:
@@ -81,28 +83,36 @@ def combine(
     metadata = {name: np.concatenate([part.metadata[name] for part in parts]) for name in shared}
     if len(names) > len(parts):
         metadata.setdefault("file", np.repeat(labels, list(map(len, parts))))
-    return Dataset(
+    data = Dataset(
         np.concatenate([values for values in aligned if values is not None]),
         axes[0],
         names,
         axis2=axes[1] if len(axes) > 1 else None,
         metadata=metadata,
         labels=first.grid.labels,
-        notes=[*notes, *(note for note in first.notes if not note.startswith("Metadata"))],
+        notes=[*notes, *(note for note in first.notes if note not in first.omissions)],
+    )
+    if first.grid.names:
+        data = data.headed(first.grid.names)
+    if cut := max(part.shape[1] for part in parts) - data.shape[1]:
+        data = data.omitting(f"Left out up to {counted(cut, 'variable')} that not all parts have.")
+    return data.omitting(
+        *(
+            f"{label}: {note}"
+            for part, label in zip(parts, labels, strict=True)
+            for note in part.omissions
+        )
     )
 
 
 def _aligned(part: Dataset, first: Dataset) -> Array | None:
-    """The part's values, folded, with reversed axes turned round; or None if an axis differs."""
-    if part.grid.shape != first.grid.shape:
+    """The part's values, folded, on the first one's variables; or None if it has others."""
+    try:
+        places = variable_places(part.grid, first.grid)
+    except InputError:
         return None
-    values = part.values.reshape(len(part), *part.grid.shape)
-    for index, (own, target) in enumerate(zip(part.grid.axes, first.grid.axes, strict=True), 1):
-        if own is not None and target is not None and not same_positions(target, own):
-            if not same_positions(target, own[::-1]):
-                return None
-            values = np.flip(values, index)
-    return np.asarray(values, float)
+    values = part.values if places is None else part.values[:, places]
+    return np.asarray(values, float).reshape(len(part), *first.grid.shape)
 
 
 def _common_axes(parts: list[Dataset], origins: list[str]) -> list[Array]:

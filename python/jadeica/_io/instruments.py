@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import struct
 import warnings
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from .._dataset import Dataset
 from .._errors import InputError, import_extra
 from .._objects import from_mne
 from .._result import listed
+from .binary import unpack
 from .options import Options
 
 # Processed spectra first; single-beam ones only if the file has nothing else.
@@ -55,14 +55,14 @@ def read_omnic(path: Path, options: Options) -> Dataset:
     content = path.read_bytes()
     if not content.startswith(b"Spectral Data File"):
         raise InputError("it is not an OMNIC .spa file")
-    (entries,) = struct.unpack_from("<H", content, 294)
+    (entries,) = unpack("<H", content, 294)
     directory: dict[int, tuple[int, int]] = {}
     for index in range(entries):
-        key, start, size = struct.unpack_from("<BxII", content, 304 + 16 * index)
+        key, start, size = unpack("<BxII", content, 304 + 16 * index)
         directory.setdefault(key, (start, size))
-    points, unit, first, last = struct.unpack_from(
-        "<4xIB7xff", content, directory[_OMNIC_HEADER][0]
-    )
+    if _OMNIC_HEADER not in directory or _OMNIC_VALUES not in directory:
+        raise InputError("the file is damaged: its directory lists no spectrum")
+    points, unit, first, last = unpack("<4xIB7xff", content, directory[_OMNIC_HEADER][0])
     start, size = directory[_OMNIC_VALUES]
     if size != 4 * points or start + size > len(content):
         raise InputError("the file is truncated or damaged: its spectrum is incomplete")

@@ -6,6 +6,7 @@ the official test files, without an error.
 
 from __future__ import annotations
 
+import math
 import re
 from pathlib import Path
 
@@ -25,6 +26,8 @@ _DIFFERENCE = dict(zip("rqponmlkj%JKLMNOPQR", map(str, range(-9, 10)), strict=Tr
 _REPEAT = dict(zip("STUVWXYZs", map(str, range(1, 10)), strict=True))
 # An exponent needs its sign here, since E and e alone start a compressed value.
 _TOKEN = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]\d\d+)?|[@%A-Za-s][\d.]*|[^\s,;]")
+_WHOLE_TOKEN = re.compile(r"[-+.\d].*\d.*|\d\.?|[@%A-Ra-r]\d*\.?\d*|[S-Zs]\d{0,15}|\?")
+_RELATIVE = _DIFFERENCE | _REPEAT
 _PLAIN_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 
 
@@ -33,7 +36,7 @@ def read_jcamp(path: Path, options: Options) -> Dataset:
     spectra = [block for block in blocks if "XYDATA" in block or "XYPOINTS" in block]
     if not spectra:
         raise InputError("it has no XYDATA or XYPOINTS block: peak tables and NTUPLES are not read")
-    if sum(float(block["NPOINTS"]) for block in spectra) > MOST_POINTS:
+    if sum(_number(block, "NPOINTS") for block in spectra) > MOST_POINTS:
         raise InputError(f"it claims more than {MOST_POINTS:,} points")
     parts = list(map(_spectrum, spectra))
     titles = [part.names[0] for part in parts]
@@ -53,24 +56,35 @@ def _blocks(text: str) -> list[Block]:
             closed.append(opened.pop())
         elif opened:
             opened[-1][label] = value.strip()
-    announced = max((int(block.get("BLOCKS", 0)) for block in opened), default=0)
+    announced = max((_number(block, "BLOCKS", 0) for block in opened), default=0)
     if any("BLOCKS" not in block for block in opened) or len(closed) < max(announced, 1):
         raise InputError("the file is truncated, or is not JCAMP-DX: a block has no ##END")
     return closed
 
 
+def _number(block: Block, label: str, default: float | None = None) -> float:
+    if label not in block and default is not None:
+        return default
+    if not _PLAIN_NUMBER.fullmatch(block.get(label, "")) or not math.isfinite(float(block[label])):
+        raise InputError(f"it is damaged: ##{label} is missing, or is no number")
+    return float(block[label])
+
+
 def _spectrum(block: Block) -> Dataset:
-    count = int(float(block["NPOINTS"]))
+    count = int(_number(block, "NPOINTS"))
     form, _, table = block.get("XYDATA", block.get("XYPOINTS", "")).partition("\n")
     if "++" in form:
         values = np.array(_ordinates(table, count))
-        axis: Array = np.linspace(float(block["FIRSTX"]), float(block["LASTX"]), len(values))
+        axis: Array = np.linspace(_number(block, "FIRSTX"), _number(block, "LASTX"), len(values))
     else:
-        axis, values = np.array(_PLAIN_NUMBER.findall(table), float).reshape(-1, 2).T
-        axis = axis * float(block.get("XFACTOR", 1))
+        numbers = np.array(_PLAIN_NUMBER.findall(table), float)
+        if len(numbers) % 2:
+            raise InputError("it is damaged: its table of x, y pairs has a number to spare")
+        axis, values = numbers.reshape(-1, 2).T
+        axis = axis * _number(block, "XFACTOR", 1)
     if len(values) != count:
         raise InputError(f"it is damaged: NPOINTS is {count}, and the table has {len(values)}")
-    values = values * float(block.get("YFACTOR", 1))
+    values = values * _number(block, "YFACTOR", 1)
     title, unit = " ".join(block["TITLE"].split()), block.get("XUNITS", "")
     return Dataset([values], axis, [title], labels=[unit])
 
@@ -86,6 +100,10 @@ def _ordinates(table: str, count: int) -> list[float]:
         start = len(values)
         for token in tokens:
             lead, digits = token[0], token[1:]
+            if not _WHOLE_TOKEN.fullmatch(token) or (not values and lead in _RELATIVE):
+                raise InputError(
+                    f"it is damaged: {token[:12]!r} is no value, in line {line[:30]!r}"
+                )
             if lead in _REPEAT:
                 times = int(_REPEAT[lead] + digits) - 1
                 if len(values) + times > count + 1:

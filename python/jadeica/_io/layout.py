@@ -6,7 +6,7 @@ import numpy as np
 
 from .._dataset import Dataset
 from .._errors import InputError
-from .._objects import AXIS_WORD
+from .._headings import AXIS_WORD
 from .._result import Array
 from .cells import Cells
 from .options import Options, option
@@ -35,7 +35,8 @@ def interpret(cells: Cells, options: Options) -> Dataset:
     )
     axis = "no" if data.grid.axes[0] is None else "an"
     how = f"Read as spectra in {orientation}, with {axis} axis."
-    return data.changed(notes=(how, *data.notes), note=note)
+    data = data.changed(notes=(how, *data.notes))
+    return data.omitting(note) if note else data
 
 
 def _orientation(view: View, top: Axis | None, side: Axis | None, one_of_many: bool) -> str:
@@ -96,10 +97,11 @@ def _as_eem(view: View, top: Axis | None, side: Axis | None) -> Dataset:
     # Emission lies at the longer wavelengths, and comes first.
     if across.mean() > down.mean():
         values, across, down = values.T, down, across
-    return Dataset(
+    eem = Dataset(
         values[None],
         down,
         axis2=across,
         labels=["Emission (nm)", "Excitation (nm)"],
         notes=[f"Read each table as one EEM. For spectra, pass {option('orientation', 'rows')}."],
     )
+    return eem.omitting(*table.omissions)

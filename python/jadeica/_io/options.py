@@ -8,6 +8,7 @@ from .._arguments import one_of
 from .._errors import InputError
 from .._names import ORIENTATIONS
 
+_SEPARATORS = [chr(code) for code in range(128) if chr(code) not in '\r\n"']
 MOST_POINTS = 50_000_000
 """In one file of a compressed instrument format, where a few bytes can claim any number."""
 
@@ -29,10 +30,15 @@ class Options:
             vars(self)["orientation"] = one_of("orientation", self.orientation, ORIENTATIONS)
         if self.decimal is not None:
             one_of("decimal", self.decimal, (".", ","))
-        if self.separator is not None and not (
-            len(self.separator) == 1 and self.separator.isascii()
-        ):
-            raise InputError(f"separator must be one plain character, not {self.separator!r}")
+        if self.separator is not None and self.separator not in _SEPARATORS:
+            raise InputError(
+                "separator must be one plain character, other than a quote or a line end, "
+                f"not {self.separator!r}"
+            )
+        if not isinstance(self.encoding, str):
+            raise InputError(f"encoding must be a name such as 'utf-8', not {self.encoding!r}")
+        if not isinstance(self.variable, str | None):
+            raise InputError(f"variable must be a name, not {self.variable!r}")
 
     def for_one_of_many(self) -> Options:
         return replace(self, one_of_many=True)

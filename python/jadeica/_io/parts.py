@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .._dataset import Dataset
 from .._errors import InputError
-from .._objects import AXIS_WORD, is_monotonic
+from .._headings import AXIS_WORD, is_monotonic
 from .._result import Indices, counted, listed
 from .view import ID_WORD, SAMPLE_WORD, Axis, View, block
 
@@ -41,7 +41,7 @@ def spectra_of(view: View, axis: Axis | None, other: Axis | None) -> Dataset:
     data = _labelled(view, axis, axis.line if axis else first - 1, samples, variables, others)
     if len(empty := first + np.flatnonzero(~has_numbers)):
         lines = f"{counted(len(empty), view.orientation[:-1])} with no numbers"
-        data = data.changed(note=f"Left out {lines}: {listed(map(repr, view.texts(empty, 0)))}.")
+        data = data.omitting(f"Left out {lines}: {listed(map(repr, view.texts(empty, 0)))}.")
     return data
 
 
@@ -85,11 +85,9 @@ def _labelled(
         metadata=metadata,
         labels=[label],
     )
-    if heading >= 0 and not axis and by_rows:
+    if heading >= 0 and (axis is None or (by_rows and axis.merely_counts)):
         data = data.headed(view.texts(heading, variables))
-    return data.changed(
-        note=f"Metadata, not spectrum: {listed(metadata, 12)}." * (len(metadata) > 1)
-    )
+    return data.noting(f"Metadata, not spectrum: {listed(metadata, 12)}.") if metadata else data
 
 
 def _holes(

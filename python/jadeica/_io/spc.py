@@ -5,7 +5,6 @@ This parser is our own because spc-io refuses old and big-endian files, and new 
 
 from __future__ import annotations
 
-import struct
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ import numpy as np
 from .._dataset import Dataset
 from .._errors import InputError
 from .._result import Array
+from .binary import unpack
 from .folder import combine
 from .options import Options
 
@@ -30,20 +30,20 @@ _UNITS = {
 
 def read_spc(path: Path, options: Options) -> Dataset:
     content = path.read_bytes()
-    flags, version = content[:2]
+    flags, version = unpack("BB", content, 0)
     endian = ">" if version == _NEW_BIG_ENDIAN else "<"
     size = 2 if flags & _SHORT_INTEGERS else 4
     if version == _OLD:
-        exponent, points, first, last, unit = struct.unpack_from("<hfffB", content, 2)
+        exponent, points, first, last, unit = unpack("<hfffB", content, 2)
         # The first subheader is the end of a 256-byte header, and only the length tells the count.
+        if not 0 < points < len(content):
+            raise InputError("the file is truncated or damaged: it cannot hold its points")
         points, offset = int(points), 256 - _SUBHEADER
         count, spare = divmod(len(content) - offset, _SUBHEADER + size * points)
         if spare:
             raise InputError("the file is truncated: its last spectrum is incomplete")
     elif version in (_NEW, _NEW_BIG_ENDIAN):
-        exponent, points, first, last, count, unit = struct.unpack_from(
-            endian + "bIddIB", content, 3
-        )
+        exponent, points, first, last, count, unit = unpack(endian + "bIddIB", content, 3)
         count, offset = count if flags & _MULTIPLE else 1, 512
     else:
         raise InputError("it is not a Galactic SPC file: export it as text or JCAMP-DX")
@@ -59,7 +59,7 @@ def read_spc(path: Path, options: Options) -> Dataset:
     listed = take("f4", points) if flags & _LISTED_AXIS and not flags & _OWN_AXES else None
     parts = []
     for _ in range(count):
-        own_exponent, own_points = struct.unpack_from(endian + "xb14xI", content, offset)
+        own_exponent, own_points = unpack(endian + "xb14xI", content, offset)
         offset += _SUBHEADER
         if flags & _OWN_AXES:
             points, listed = own_points, take("f4", own_points)

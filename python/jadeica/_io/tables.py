@@ -39,8 +39,8 @@ def read_text(path: Path, options: Options) -> Dataset:
     )
     data = interpret(cells, options)
     if any("\ufffd" in text for text in (*data.names[:1000], *data.metadata, *data.grid.labels)):
-        return data.changed(
-            note=f"Some letters are not {options.encoding}: try {option('encoding', 'cp1252')}."
+        return data.noting(
+            f"Some letters are not {options.encoding}: try {option('encoding', 'cp1252')}."
         )
     return data
 
@@ -106,7 +106,7 @@ def read_workbook(path: Path, options: Options) -> Dataset:
     sizes = {name: int(np.isfinite(cells.numbers).sum()) for name, cells in sheets.items()}
     largest = dominant(sizes, "sheet")
     data = interpret(sheets[largest], options)
-    return data.changed(note=f"Read sheet {largest!r} of {listed(names)}." * (len(names) > 1))
+    return data.noting(f"Read sheet {largest!r} of {listed(names)}.") if len(names) > 1 else data
 
 
 def dominant(sizes: dict[str, int], noun: str) -> str:

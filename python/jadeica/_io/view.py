@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._objects import AXIS_WORD, heading_positions
+from .._headings import AXIS_WORD, heading_positions
 from .._result import Array, Indices
 from .cells import Cells
 

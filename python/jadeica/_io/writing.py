@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import secrets
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._errors import InputError
 from .._result import Columns
 
 _PARTIAL = ".jadeica-partial"
@@ -41,48 +40,11 @@ def write_atomically(path: Path, content: bytes) -> None:
         partial.write_bytes(content)
 
 
-def write_folder(
-    folder: Path,
-    files: Mapping[str, bytes],
-    inputs: Iterable[Path],
-    seal: str,
-    stale: Iterable[str],
-) -> None:
-    """Writes all files or none. The one named `seal` marks them as complete, so it goes last.
-
-    Files named in `stale` are removed, unless they are written anew.
-    """
-    names = sorted(files, key=lambda name: name == seal)
-    stale = [name for name in stale if name not in files]
-    refuse_overwriting([folder / name for name in (*names, *stale)], inputs)
-    folder.mkdir(parents=True, exist_ok=True)
-    remove_partials(folder)
-    with staged(folder / name for name in names) as partials:
-        for partial, name in zip(partials, names, strict=True):
-            partial.write_bytes(files[name])
-        for name in (seal, *stale):
-            (folder / name).unlink(missing_ok=True)
-
-
 def remove_partials(folder: Path, name: str = "") -> None:
     """Clears what a killed run left."""
     for entry in os.scandir(folder):
         if entry.name.endswith(_PARTIAL) and entry.name.startswith(f".{name}"):
             Path(entry.path).unlink(missing_ok=True)
-
-
-def refuse_overwriting(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
-    existing = {_identity(target): target for target in targets if target.exists()}
-    for source in inputs if existing else ():
-        if source.exists() and (target := existing.get(_identity(source))):
-            raise InputError(
-                f"{target} is an input and would be overwritten: choose another folder"
-            )
-
-
-def _identity(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_dev, status.st_ino
 
 
 def as_text(cell: Any) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from .. import _core
 from .._algorithms import Algorithm, AlgorithmLike, as_algorithm
-from .._arguments import Progress, no_progress, seed_number, whole_number
+from .._arguments import Progress, as_progress, seed_number, whole_number
 from .._checked import balanced, checked
 from .._dataset import Dataset
 from .recording import select_for_recording
@@ -57,7 +57,7 @@ def select(
     """The order, and a handle on the data as they were when it was found."""
     if max_components is not None:
         max_components = whole_number("max_components", max_components)
-    progress = progress or no_progress
+    progress = as_progress(progress)
     if data.kind == "recording":
         handle = balanced(data, handle)
         return select_for_recording(data, handle, algorithm, max_components, progress), handle

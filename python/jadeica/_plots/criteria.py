@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from .._criteria.residuals import SSR, DurbinWatson
     from .._criteria.sonic import Sonic
     from .._criteria.westad import Westad
-    from .._refine import Matches
+    from .._references import Matches
 
 ORDER = "Number of components"
 
@@ -176,7 +176,7 @@ def kmo(result: KMO, ax: Axes) -> None:
 
 def correlation(result: Correlation, ax: Axes) -> None:
     for index, values in enumerate(result.values.T):
-        _curve(ax, values, 1, PALETTE[index % len(PALETTE)], f"Target {index + 1}")
+        _curve(ax, values, 1, PALETTE[index % len(PALETTE)], plain(result.targets[index], 20))
     if result.values.shape[1] > 1:
         ax.legend(frameon=False)
     mark_order(ax, result.n_components)

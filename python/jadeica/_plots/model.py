@@ -118,7 +118,7 @@ def proportions(model: Model, ax: Axes, color_by: Any = None) -> None:
         _title("Proportions", len(names), model),
         True,
     )
-    if count <= _MOST_NAMES and model.names[0] != "0":
+    if count <= _MOST_NAMES and model.has_names:
         ax.set_xticks(
             rows,
             [plain(name, 9) for name in model.names],
