@@ -18,6 +18,7 @@ lint: .venv/.built .venv/.test-tools
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/stubtest jadeica._core
 
 bench: .venv/.built .venv/.test-tools

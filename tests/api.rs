@@ -1,12 +1,23 @@
 //! The crate's public functions, as a Rust user calls them.
 
 use jadeica::{
-    Context, Error, FastIca, Infomax, Jade, Mixtures, Separator, Whitening, compare_halves,
-    decompose, ica_by_blocks, project, residual_profile, screen, subtract,
+    ComparisonLimits, Context, Error, FastIca, Infomax, Jade, Mixtures, Result, Separation,
+    Separator, Subspace, Whitening, WildLimits, compare_halves, decompose, ica_by_blocks, project,
+    residual_profile, screen, subtract,
 };
 use ndarray::{Array2, Axis};
 
 const PARALLEL: Context = Context::PARALLEL;
+const COMPARISON: ComparisonLimits =
+    ComparisonLimits { worth_separating: 0.5, shared: 0.8, survives: 0.3 };
+const WILD: WildLimits = WildLimits {
+    over_variable: 5.0,
+    over_row: 15.0,
+    shoulder: 0.2,
+    most_per_row: 16,
+    least_freedom: 0.05,
+    chance_of_hits: 0.05,
+};
 
 /// Three peaked sources, and 40 noisy mixtures of them.
 fn simulated() -> (Array2<f64>, Array2<f64>) {
@@ -68,7 +79,9 @@ fn halves_agree_up_to_the_true_order_and_no_further() {
     let mixtures = Mixtures::new(values.view(), PARALLEL).unwrap();
     let by_blocks = ica_by_blocks(&mixtures, &halves(), 4, &Jade, PARALLEL).unwrap();
     assert!(by_blocks[2].correlations[2] > 0.99 && by_blocks[3].correlations[3] < 0.2);
-    let compared = compare_halves(&mixtures, &halves(), &vec![vec![]; 4], &Jade, PARALLEL).unwrap();
+    let compared =
+        compare_halves(&mixtures, &halves(), &vec![vec![]; 4], &Jade, &COMPARISON, PARALLEL)
+            .unwrap();
     assert!(compared[2].agreement > 0.99 && compared[3].agreement < 0.2);
 }
 
@@ -77,7 +90,8 @@ fn a_cosmic_ray_is_found_with_the_value_under_it() {
     let mut values = simulated().1;
     let before = std::mem::replace(&mut values[[7, 123]], 50.0);
     let found =
-        screen(&Mixtures::new(values.view(), PARALLEL).unwrap(), &halves(), 8, PARALLEL).unwrap();
+        screen(&Mixtures::new(values.view(), PARALLEL).unwrap(), &halves(), 8, &WILD, PARALLEL)
+            .unwrap();
     let [cell] = found.wild[..] else { panic!("{:?}", found.wild) };
     assert_eq!((cell.row, cell.column), (7, 123));
     assert!((cell.value - before).abs() < 0.02);
@@ -98,4 +112,38 @@ fn faults_are_errors() {
         Mixtures::new(values.view(), PARALLEL),
         Err(Error::NotFinite { row: 2, column: 5, .. })
     ));
+}
+
+/// Separates nothing, and checks that it is given the mixtures themselves: all are positive.
+struct OnTheMixtures;
+
+impl Separator for OnTheMixtures {
+    fn separate(
+        &self,
+        subspace: &Subspace,
+        orders: &[usize],
+        _: Context,
+    ) -> Result<Vec<Separation>> {
+        let coordinates = subspace.coordinates.as_ref().unwrap();
+        let components = &subspace.whitened + &coordinates.baselines.view().insert_axis(Axis(1));
+        let mixtures = coordinates.loadings.t().dot(&components);
+        assert!(mixtures.iter().all(|value| *value > -0.01) && mixtures.mean().unwrap() > 0.02);
+        let unchanged =
+            |&order| Separation { demixing: Array2::eye(order), converged: true, iterations: 0 };
+        Ok(orders.iter().map(unchanged).collect())
+    }
+
+    fn needs_coordinates(&self) -> bool {
+        true
+    }
+}
+
+#[test]
+fn a_separation_may_work_on_the_mixtures_own_subspace() {
+    let values = simulated().1;
+    let mixtures = Mixtures::new(values.view(), PARALLEL).unwrap();
+    decompose(&mixtures, 3, &OnTheMixtures, PARALLEL).unwrap();
+    ica_by_blocks(&mixtures, &halves(), 3, &OnTheMixtures, PARALLEL).unwrap();
+    compare_halves(&mixtures, &halves(), &vec![vec![]; 3], &OnTheMixtures, &COMPARISON, PARALLEL)
+        .unwrap();
 }

@@ -4,6 +4,7 @@ import mne
 import numpy as np
 import pandas as pd
 import pytest
+import xarray
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -46,7 +47,8 @@ def test_channels_in_any_order_and_letter_case(rows, spell):
         other.values, mne.create_info(list(other.names), 200, "eeg"), verbose=False
     )
     assert_allclose(CHANNELS.remove(raw, [0]).get_data(), CHANNELS.remove(other, [0]), atol=1e-9)
-    assert CHANNELS.to_mne(raw).ch_names == list(map(spell, RECORDING.names))
+    by_mne = CHANNELS.to_mne(raw).apply(raw.copy(), exclude=[0], verbose="error")
+    assert_allclose(by_mne.get_data(), CHANNELS.remove(other, [0]), atol=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -124,10 +126,41 @@ def test_the_estimator_follows_the_same_rule(frame):
 
 @pytest.mark.parametrize(
     "headings",
-    ["Pb206 Pb207 Pb208 U238 Th232", "Pb204 Pb206 Pb207 Pb208 Fe", "A230 A260 A280 A320 pH"],
+    [
+        "Pb206 Pb207 Pb208 U238 Th232",
+        "Pb204 Pb206 Pb207 Pb208 Fe",
+        "A230 A260 A280 A320 pH",
+        "206Pb 207Pb 208Pb 238U 232Th",
+    ],
 )
 def test_names_with_numbers_are_no_axis(tmp_path, headings):
     frame = BANDS.iloc[:, :5].set_axis(headings.split(), axis=1)
     frame.rename_axis("sample").to_csv(tmp_path / "a.csv")
     for source in (frame, tmp_path / "a.csv"):
         assert jadeica.read(source).grid.names == tuple(frame)
+
+
+def test_one_sample_keeps_its_labels():
+    model = jadeica.fit(FRAME, 5)
+    backwards = FRAME.iloc[:, ::-1]
+    array = xarray.DataArray(backwards, dims=["sample", "cm"])
+    assert_allclose(model.project(array[3]), model.mixing[3])
+    assert_allclose(model.project([backwards.iloc[3], FRAME.iloc[4]]), model.mixing[3:5])
+    eems = jadeica.simulate.fluorescence(8).data
+    model = jadeica.fit(eems, 2)
+    eem = pd.DataFrame(eems.grid.fold(eems.values[1]), eems.axis, eems.axis2)
+    assert_allclose(model.project(eem[::-1]), model.mixing[1])
+
+
+def test_a_first_column_of_names_and_a_series_in_the_metadata():
+    model = jadeica.fit(FRAME, 5)
+    assert_allclose(model.unmix(FRAME[::-1].reset_index()), model.sources, atol=1e-9)
+    data = jadeica.Dataset(np.eye(2), names="ab", metadata={"y": pd.Series([2, 1], ["b", "a"])})
+    assert data.metadata["y"].tolist() == [1, 2]
+
+
+def test_epochs_have_joins_and_their_mean_is_a_recording():
+    info = mne.create_info(list(RECORDING.names), 200, "eeg")
+    levels = mne.EpochsArray(np.arange(3.0)[:, None, None] * np.ones((6, 50)), info, verbose=False)
+    assert_allclose(jadeica.difference(levels), np.zeros((6, 3 * 49)), atol=1e-12)
+    assert CHANNELS.unmix(levels.average()).shape == (6, 50)

@@ -1,9 +1,10 @@
 """Life inside someone else's program."""
 
-import ast
+import inspect
 import multiprocessing
 import os
 import pickle
+import re
 import signal
 import subprocess
 import sys
@@ -18,7 +19,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 import jadeica
-from jadeica._arguments import thread_count
+from jadeica._base.threads import thread_count
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs fork, signals or resource limits")
 
@@ -58,13 +59,24 @@ assert not {"matplotlib", "scipy", "pandas", "sklearn", "tqdm", "joblib"} & set(
 """)  # noqa: SIM300
 
 
-def test_type_checkers_see_the_same_names():
-    stub = ast.parse(Path(jadeica.__file__).with_suffix(".pyi").read_text())
-    names = {
-        name.name for node in stub.body if isinstance(node, ast.ImportFrom) for name in node.names
-    }
-    assert names == {*jadeica.__all__, "ICA"}
-    assert all(getattr(jadeica, name).__doc__ for name in names)
+def test_public_functions_say_what_they_take_and_return():
+    for name in jadeica.__all__:
+        public = getattr(jadeica, name)
+        assert public.__doc__, name
+        if inspect.isfunction(public):
+            assert "Returns:" in public.__doc__, name
+            for argument in inspect.signature(public).parameters:
+                assert re.search(rf"\b{argument}(, \w+)*:", public.__doc__), (name, argument)
+
+
+def test_the_crates_layers_import_in_one_direction():
+    layers = ["numerics", "data", "ica", "criteria", "order", "resolve", "python"]
+    source = Path(__file__).parents[1] / "src"
+    assert {path.name for path in source.iterdir()} == {*layers, "lib.rs"}
+    for index, layer in enumerate(layers[:-1]):
+        for path in (source / layer).rglob("*.rs"):
+            code = re.sub(r"//.*", "", path.read_text("utf-8"))
+            assert set(re.findall(r"crate::(\w+|\{)", code)) <= set(layers[: index + 1]), path
 
 
 def test_progress_is_reported(X):

@@ -162,7 +162,7 @@ def test_bad_arguments_are_named(X, call, message):
 def test_an_algorithm_that_cannot_be_used_is_never_replaced_by_jade(X):
     damaged = jadeica.FastICA()
     vars(damaged)["max_iterations"] = -1
-    with pytest.raises(OverflowError):
+    with pytest.raises(jadeica.InputError, match="max_iterations"):
         jadeica.fit(X, 5, damaged)
 
 

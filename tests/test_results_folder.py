@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -162,3 +163,29 @@ def test_a_change_to_a_cubes_header_is_noticed(given):
         Path("cube.hdr").write_text("ENVI\n" + "".join(f"{k} = {v}\n" for k, v in fields.items()))
         jadeica.batch([given], "out")
         assert jadeica.load("out/cube/model.jadeica").image_shape == (height, 20 // height)
+
+
+def test_a_mistyped_option_loses_no_results():
+    jadeica.batch(["in.npy"], "out")
+    before = contents("out/in")
+    run("batch", "in.npy", "-o", "out", "--smooth", 10, code=1)
+    assert summary("out/in")["status"] == "outdated"
+    assert contents("out/in") | {"summary.json": b""} == before | {"summary.json": b""}
+    assert jadeica.batch(["in.npy"], "out")[0].status == "clear" and contents("out/in") == before
+
+
+def test_an_edit_to_results_of_the_first_release_is_kept():
+    Path("out/sources.csv").write_text("edited")
+    Path("out/summary.json").write_text(
+        json.dumps({"versions": {"jadeica": "0.1.0"}, "files": ["sources.csv"]})
+    )
+    os.utime("out/summary.json", (0, 0))
+    assert "changed since" in run("analyze", "in.npy", "-o", "out", *QUICK, code=1)
+
+
+def test_results_are_never_taken_for_inputs_nor_inputs_for_results():
+    save("days/a/1.npy")
+    save("days/b/1.npy")
+    assert "holds inputs" in run("batch", "days", "-o", "days/b", code=1)
+    run("batch", "days/a/1.npy", "-o", "days/a")
+    assert "1 of 1" in run("batch", "days/a", "-o", "out")

@@ -46,7 +46,8 @@ def test_files_of_format_one_still_open():
     assert_allclose(
         spectra.project(jadeica.simulate.infrared(16, 200).data), spectra.mixing, atol=1e-9
     )
-    assert spectra.order.durbin_watson.n_components == 5 and spectra.recipe.snv
+    assert spectra.order.durbin_watson.n_components == 5
+    assert "SNV" in spectra.recipe[-1].describe() and spectra.sample_size.effective > 1
     recording = jadeica.load(STORED / "format-1-recording.jadeica")
     assert_allclose(
         recording.unmix(jadeica.simulate.recording(2, 600).data), recording.sources, atol=1e-9
@@ -77,3 +78,9 @@ def test_saving_never_replaces_data(tmp_path, model, X):
     np.savez(tmp_path / "spectra.npz", X=X)
     with pytest.raises(jadeica.InputError, match="not a model"):
         model.save(tmp_path / "spectra.npz")
+
+
+def test_a_migrated_model_is_saved_whole(tmp_path):
+    for path in STORED.iterdir():
+        jadeica.load(path).save(tmp_path / "model")
+        assert_same(jadeica.load(path), jadeica.load(tmp_path / "model"))

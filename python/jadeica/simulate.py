@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._arguments import real_number, seed_number, whole_number
-from ._dataset import Dataset
-from ._errors import InputError
-from ._result import Array
+from ._base.arguments import real_number, seed_number, whole_number
+from ._base.arrays import Array
+from ._base.errors import InputError
+from ._data.dataset import Dataset
 
 # Position (cm⁻¹), half-width and height of bands, after the group frequencies of an aromatic
 # with one ring substituent, two with two, a cyclic alkene and an alkyne.
@@ -51,7 +51,12 @@ def infrared(
     """The 2012 paper's experiment: five IR-like spectra, mixed in uniform random proportions.
 
     Args:
+        n_samples, n_variables: m and p.
         noise: the standard deviation of white noise, as a share of the clean data's RMS.
+        seed: the same seed gives the same data.
+
+    Returns:
+        A `Simulation`: m x p data, 5 x p sources and m x 5 proportions.
     """
     random = np.random.default_rng(seed_number(seed))
     axis = np.linspace(3700, 550, whole_number("n_variables", n_variables, 2))
@@ -69,7 +74,13 @@ def sparse_signals(
     """The 1999 paper's experiment: three positively kurtotic signals in many noisy mixtures.
 
     Args:
-        noise: as in `infrared`. The paper's noise variance of 1/10000 is the default.
+        n_mixtures, n_points: m and p.
+        noise: the standard deviation of white noise, as a share of the clean data's RMS.
+            The default is the paper's.
+        seed: the same seed gives the same data.
+
+    Returns:
+        A `Simulation`: m x p data, 3 x p sources and an m x 3 mixing matrix.
     """
     random = np.random.default_rng(seed_number(seed))
     time = np.arange(whole_number("n_points", n_points, 2))
@@ -92,6 +103,14 @@ def fluorescence(n_samples: int = 320, noise: float = 0.01, seed: int = 0) -> Si
 
     The minor ones are about equally strong, so blocks find them in different orders, and their
     agreement dips before it recovers at 17.
+
+    Args:
+        n_samples: m.
+        noise: the standard deviation of white noise, as a share of the clean data's RMS.
+        seed: the same seed gives the same data.
+
+    Returns:
+        A `Simulation`: m x 13,986 unfolded data, 17 sources and m x 17 proportions.
     """
     random = np.random.default_rng(seed_number(seed))
     emission, excitation = np.arange(300.0, 551, 2), np.arange(280.0, 501, 2)
@@ -116,6 +135,14 @@ def fruit(n_samples: int = 94, noise: float = 0.002, seed: int = 0) -> Simulatio
     """Visible and near-IR spectra like the 2012 paper's apples: six broad sources, 217 points.
 
     Every second sample is a red face, and holds a pigment that the others lack.
+
+    Args:
+        n_samples: m.
+        noise: the standard deviation of white noise, as a share of the clean data's RMS.
+        seed: the same seed gives the same data.
+
+    Returns:
+        A `Simulation`: m x 217 data, 6 x 217 sources and m x 6 proportions.
     """
     random = np.random.default_rng(seed_number(seed))
     axis = np.linspace(380, 2000, 217)
@@ -139,7 +166,15 @@ def fruit(n_samples: int = 94, noise: float = 0.002, seed: int = 0) -> Simulatio
 
 
 def recording(n_channels: int = 16, n_points: int = 20_000, seed: int = 0) -> Simulation:
-    """A recording at 200 Hz with a source per channel: blinks, a heart, and bursts of activity."""
+    """A recording at 200 Hz with a source per channel: blinks, a heart, and bursts of activity.
+
+    Args:
+        n_channels, n_points: m and p.
+        seed: the same seed gives the same data.
+
+    Returns:
+        A `Simulation`: m x p data, m x p sources and an m x m mixing matrix.
+    """
     random = np.random.default_rng(seed_number(seed))
     count = whole_number("n_channels", n_channels, 2)
     time = np.arange(whole_number("n_points", n_points, 200)) / 200

@@ -1,16 +1,18 @@
 //! The `algorithm` argument: one of ours, with its settings, or the user's own function.
 
-use ndarray::{Array2, ArrayView2, s};
+use std::sync::OnceLock;
+
+use ndarray::{Array2, s};
 use numpy::{PyReadonlyArray2, ToPyArray};
 use pyo3::prelude::*;
-use std::sync::OnceLock;
+use pyo3::types::PyDict;
 
 use super::runner::run;
 use crate::{
-    Context, Contrast, Error, FastIca, Infomax, Jade, Result, Schedule, Separation, Separator,
+    Context, Error, Result, Separation, Separator, Setting, Settings, Subspace, separator,
 };
 
-/// One of the Python classes in `jadeica._algorithms`, told apart by its `name`.
+/// An object of `jadeica._ica.algorithms`: its class has a name, and its fields are the settings.
 pub(super) enum Algorithm {
     Own(Box<dyn Separator>),
     Function(Py<PyAny>),
@@ -19,42 +21,29 @@ pub(super) enum Algorithm {
 impl<'py> FromPyObject<'_, 'py> for Algorithm {
     type Error = PyErr;
 
-    fn extract(settings: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        let name: String = settings.getattr("name")?.extract()?;
-        Ok(Self::Own(match name.as_str() {
-            "function" => return Ok(Self::Function(settings.getattr("separate")?.unbind())),
-            "jade" => Box::new(Jade),
-            "fastica" => Box::new(FastIca {
-                contrast: contrast(&settings.getattr("contrast")?.extract::<String>()?)?,
-                deflation: settings.getattr("deflation")?.extract()?,
-                schedule: schedule(&settings)?,
-            }),
-            "infomax" => Box::new(Infomax {
-                extended: settings.getattr("extended")?.extract()?,
-                schedule: schedule(&settings)?,
-            }),
-            _ => return Err(Error::Argument(format!("no algorithm is named {name:?}")).into()),
-        }))
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let name: String = object.getattr("name")?.extract()?;
+        if name == "function" {
+            return Ok(Self::Function(object.getattr("separate")?.unbind()));
+        }
+        let mut settings = Settings::default();
+        for (field, value) in object.getattr("__dict__")?.cast::<PyDict>()? {
+            if !value.is_none() {
+                settings.0.insert(field.extract()?, setting(&value)?);
+            }
+        }
+        Ok(Self::Own(separator(&name, &settings)?))
     }
 }
 
-fn contrast(name: &str) -> Result<Contrast> {
-    match name {
-        "logcosh" => Ok(Contrast::LogCosh),
-        "exp" => Ok(Contrast::Exp),
-        "cube" => Ok(Contrast::Cube),
-        _ => Err(Error::Argument(format!("no contrast is named {name:?}"))),
+fn setting(value: &Bound<PyAny>) -> PyResult<Setting> {
+    if let Ok(matrix) = value.extract::<PyReadonlyArray2<f64>>() {
+        return Ok(Setting::Matrix(matrix.as_array().to_owned()));
     }
-}
-
-fn schedule(settings: &Bound<PyAny>) -> PyResult<Schedule> {
-    let start: Option<PyReadonlyArray2<f64>> = settings.getattr("start")?.extract()?;
-    Ok(Schedule {
-        seed: settings.getattr("seed")?.extract()?,
-        start: start.map(|start| start.as_array().to_owned()),
-        tolerance: settings.getattr("tolerance")?.extract()?,
-        max_iterations: settings.getattr("max_iterations")?.extract()?,
-    })
+    (value.extract().map(Setting::Flag))
+        .or_else(|_| value.extract().map(Setting::Whole))
+        .or_else(|_| value.extract().map(Setting::Number))
+        .or_else(|_| value.extract().map(Setting::Text))
 }
 
 impl Algorithm {
@@ -88,13 +77,14 @@ struct Function {
 impl Separator for Function {
     fn separate(
         &self,
-        whitened: ArrayView2<f64>,
+        subspace: &Subspace,
         orders: &[usize],
         _: Context,
     ) -> Result<Vec<Separation>> {
         let call = |py: Python, order: usize| -> PyResult<Array2<f64>> {
-            let answer =
-                self.separate.call1(py, (whitened.slice(s![..order, ..]).to_pyarray(py),))?;
+            let answer = self
+                .separate
+                .call1(py, (subspace.whitened.slice(s![..order, ..]).to_pyarray(py),))?;
             Ok(answer.extract::<PyReadonlyArray2<f64>>(py)?.as_array().to_owned())
         };
         let one = |&order| match Python::attach(|py| call(py, order)) {

@@ -3,19 +3,26 @@
 mod algorithm;
 #[cfg(target_os = "linux")]
 mod allocator;
-mod data;
+mod classes;
+mod export;
+mod mixtures;
 mod runner;
 
-use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
+use ndarray::Array1;
+use numpy::{IntoPyArray, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 
-use crate::{Error, table};
+use crate::Error;
+use crate::data::table;
+use algorithm::Algorithm;
+use classes::SampleSizeLimits;
+use export::{Export, Exported};
 use runner::run;
 
-pyo3::import_exception!(jadeica._errors, InputError);
-pyo3::import_exception!(jadeica._errors, NotFiniteError);
-pyo3::import_exception!(jadeica._errors, NumericalError);
+pyo3::import_exception!(jadeica._base.errors, InputError);
+pyo3::import_exception!(jadeica._base.errors, NotFiniteError);
+pyo3::import_exception!(jadeica._base.errors, NumericalError);
 
 impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
@@ -30,7 +37,6 @@ impl From<Error> for PyErr {
     }
 }
 
-type Vector<'py> = Bound<'py, PyArray1<f64>>;
 type Matrix<'py> = Bound<'py, PyArray2<f64>>;
 type Rows<'py> = PyReadonlyArray1<'py, isize>;
 
@@ -41,7 +47,7 @@ fn indices(rows: &Rows) -> Vec<usize> {
 #[pyfunction]
 fn subtract<'py>(
     py: Python<'py>,
-    array: data::Array,
+    array: mixtures::Array,
     mixing: PyReadonlyArray2<f64>,
     sources: PyReadonlyArray2<f64>,
     offsets: PyReadonlyArray1<f64>,
@@ -54,19 +60,6 @@ fn subtract<'py>(
 }
 
 #[pyfunction]
-fn refine<'py>(
-    py: Python<'py>,
-    mixing: PyReadonlyArray2<f64>,
-    sources: PyReadonlyArray2<f64>,
-    noise: f64,
-    threads: usize,
-) -> PyResult<(Matrix<'py>, bool, usize)> {
-    let (mixing, sources) = (mixing.as_array(), sources.as_array());
-    let found = run(py, threads, |context| crate::refine(mixing, sources, noise, context))?;
-    Ok((found.transform.into_pyarray(py), found.converged, found.iterations))
-}
-
-#[pyfunction]
 fn admit_shape(rows: usize, columns: usize) -> PyResult<()> {
     Ok(crate::admit_shape(rows, columns)?)
 }
@@ -76,16 +69,37 @@ fn best_pairing(similarity: PyReadonlyArray2<f64>) -> PyResult<Vec<usize>> {
     Ok(crate::best_pairing(similarity.as_array())?)
 }
 
-/// The effective size for a correlation, and the order that the signals' length supports.
 #[pyfunction]
-fn effective_size(
+fn sample_size(
     py: Python,
     signals: PyReadonlyArray2<f64>,
+    limits: &SampleSizeLimits,
     threads: usize,
-) -> PyResult<(f64, usize)> {
+) -> Exported<crate::SampleSize> {
     let signals = signals.as_array();
-    let size = run(py, threads, |context| crate::effective_size(signals, context))?;
-    Ok((size.for_correlation, size.supported_order()))
+    run(py, threads, |context| crate::sample_size(signals, &limits.0, context))?.export(py)
+}
+
+#[pyfunction]
+fn stability(
+    py: Python,
+    sources: PyReadonlyArray2<f64>,
+    algorithm: Algorithm,
+    threads: usize,
+) -> Exported<Array1<f64>> {
+    let sources = sources.as_array();
+    algorithm
+        .run(py, threads, |algorithm, context| crate::stability(sources, algorithm, context))?
+        .export(py)
+}
+
+#[pyfunction]
+fn noise_weights(
+    py: Python,
+    noise: PyReadonlyArray1<f64>,
+    factor: f64,
+) -> Exported<Option<Array1<f64>>> {
+    crate::noise_weights(noise.as_array(), factor).export(py)
 }
 
 /// A byte order mark overrides `encoding`, and bytes that do not fit it become U+FFFD.
@@ -126,9 +140,15 @@ fn format_table(
 #[pymodule(gil_used = true)]
 mod _core {
     #[pymodule_export]
+    use super::classes::{
+        Agreement, ComparisonLimits, Comparisons, Decomposition, Projection, RefineLimits,
+        Refinement, ResidualProfile, SampleSize, SampleSizeLimits, SavitzkyGolay, Screening,
+        Shapes, SpikeLimits, Whitened, WildLimits,
+    };
+    #[pymodule_export]
     use super::{
-        admit_shape, best_pairing, data::Data, decode, effective_size, format_table, parse_table,
-        refine, subtract,
+        admit_shape, best_pairing, decode, format_table, mixtures::Mixtures, noise_weights,
+        parse_table, sample_size, stability, subtract,
     };
 
     #[pymodule_export]

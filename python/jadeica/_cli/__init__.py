@@ -9,7 +9,7 @@ import click
 
 import jadeica
 
-from .._names import FIGURE_FORMATS
+from .._base.choices import FIGURE_FORMATS
 from .console import Commands, progress_bar, say
 from .options import ANALYZE, PATH, PREPARE, READ, choice, output, threads
 
@@ -86,8 +86,8 @@ def apply(
     MODEL is a model file, or the folder that holds it. Its preprocessing is replayed, and samples
     that it does not explain are flagged.
     """
-    from .._outputs import MODEL, write_application
-    from .._result import listed
+    from .._base.words import listed
+    from .._present.outputs import MODEL, write_application
 
     model = model / MODEL if model.is_dir() else model
     fitted = jadeica.load(model)
@@ -127,8 +127,8 @@ def batch(
     Each file is a data set. A folder gives its files and subfolders. The exit code is 1 if any
     data set failed.
     """
-    from .._batch.inputs import data_sets_in, passed_over, paths_listed_in
-    from .._result import listed
+    from .._base.words import listed
+    from .._jobs.batch.inputs import data_sets_in, passed_over, paths_listed_in
 
     paths = [
         found
@@ -174,7 +174,7 @@ def batch(
 def _read(
     inputs: tuple[Path, ...], output: Path, threads: int | None, values: dict[str, Any]
 ) -> tuple[jadeica.Dataset, list[Path]]:
-    from .._io import input_files
+    from .._io.read import input_files
 
     if output.resolve() in [path.resolve() for path in inputs]:
         raise jadeica.InputError(f"{output} is an input: write the results to another folder")

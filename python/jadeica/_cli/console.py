@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from .._errors import InputError, NumericalError
+from .._base.errors import InputError, NumericalError
 
 # Work that ends sooner than this shows no bar, and does not wait for tqdm to load.
 _PATIENCE = 0.5

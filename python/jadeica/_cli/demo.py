@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from .. import simulate
-from .._dataset import Dataset
-from .._errors import InputError
-from .._io import read
+from .._base.errors import InputError
+from .._data.dataset import Dataset
+from .._io.read import read
 from .._io.results_folder import OccupiedError
 from .._io.writing import table_bytes, write_atomically
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import click
 
-from .._names import ALGORITHMS, CRITERIA, KINDS, ORIENTATIONS
+from .._base.choices import KINDS, ORIENTATIONS
 
 PATH = click.Path(path_type=Path, readable=False)
 COUNT = click.IntRange(1)
@@ -15,6 +17,29 @@ COUNT = click.IntRange(1)
 
 def choice(values: tuple[str, ...]) -> click.Choice[str]:
     return click.Choice(values, case_sensitive=False)
+
+
+class Registered(click.Choice[str]):
+    """The names in a registry, which loads only if they are needed."""
+
+    def __init__(self, names: Callable[[], Iterable[str]]) -> None:
+        self._names, self.case_sensitive = names, False
+
+    @cached_property
+    def choices(self) -> Sequence[str]:  # type: ignore[override]
+        return tuple(self._names())
+
+
+def _algorithms() -> Iterable[str]:
+    from .._ica.algorithms import ALGORITHMS
+
+    return ALGORITHMS
+
+
+def _criteria() -> Iterable[str]:
+    from .._analysis.criteria import CRITERIA
+
+    return (*CRITERIA, "all")
 
 
 class Group:
@@ -77,14 +102,14 @@ ANALYZE = Group(
         "-k --n-components", "The number of components.  [default: found]", type=int, metavar="N"
     ),
     option("--max-components", "The highest order to try.", type=int, metavar="N"),
-    option("--algorithm", "[default: jade]", type=choice(ALGORITHMS)),
+    option("--algorithm", "[default: jade]", type=Registered(_algorithms)),
     option("--kind", "A recording is channels x time.", type=choice(KINDS)),
     option("--groups", "The metadata column that marks replicates.", metavar="COLUMN"),
     option("--nonnegative", "Refine to non-negative spectra and proportions.", is_flag=True),
     option(
         "--criterion criteria",
         "Also run this criterion. May be repeated.",
-        type=choice((*CRITERIA, "all")),
+        type=Registered(_criteria),
         multiple=True,
     ),
     option(

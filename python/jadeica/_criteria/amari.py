@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _core
-from .._errors import InputError
-from .._result import Array, Columns, as_floats
+from .._base import hooks
+from .._base.arrays import Array, Columns, as_floats
+from .._base.errors import InputError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+# The guide values that the 2012 paper quotes.
 GOOD, UNACCEPTABLE = 0.05, 0.2
 
 
@@ -58,9 +60,7 @@ class AmariIndex(float):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draws |P|, row by row relative to its largest entry."""
-        from .._plots import draw, sheet_of
-
-        return draw(sheet_of(self), ax)
+        return cast("Axes", hooks.draw(self, ax))
 
     def __repr__(self) -> str:
         return (
@@ -74,10 +74,15 @@ class AmariIndex(float):
 def amari_index(
     true_mixing: ArrayLike, estimated_mixing: ArrayLike, *, normalize: bool = False
 ) -> AmariIndex:
-    """Eq. 3 of the 2012 paper: 0 for a perfect separation, and at most k - 1.
+    """Eq. 3 of the 2012 paper: how far a separation is from the truth.
 
-    Short of perfection it depends on the scale of the columns. They are taken as given, unless
-    `normalize` scales each to length 1 first.
+    Args:
+        true_mixing, estimated_mixing: m x k each. Their columns may be in any order.
+        normalize: scales each column to length 1 first. Short of perfection, the index depends on
+            their scale.
+
+    Returns:
+        `AmariIndex`, a float: 0 for a perfect separation, and at most k - 1.
     """
     true, estimated = (
         as_floats("true_mixing", true_mixing),
@@ -101,5 +106,12 @@ def amari_index(
 
 
 def minimum_distance_index(true_mixing: ArrayLike, estimated_mixing: ArrayLike) -> float:
-    """0 for a perfect separation, and at most 1. See `AmariIndex.minimum_distance`."""
+    """How far a separation is from the truth, whatever its scale (Ilmonen et al. 2010).
+
+    Args:
+        true_mixing, estimated_mixing: m x k each. Their columns may be in any order.
+
+    Returns:
+        0 for a perfect separation, and at most 1.
+    """
     return amari_index(true_mixing, estimated_mixing).minimum_distance

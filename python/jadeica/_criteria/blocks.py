@@ -6,11 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from .._algorithms import AlgorithmLike, as_algorithm
-from .._arguments import whole_number
-from .._checked import checked
-from .._result import Array, Columns, Criterion, Indices, record
-from .._splitting import blocks_of
+from .._base.arguments import whole_number
+from .._base.arrays import Array, Columns, Indices
+from .._base.result import record
+from .._data.mixtures import Mixtures, checked
+from .._data.objects import DataLike
+from .._data.splitting import blocks_of
+from .._ica.algorithms import AlgorithmLike, as_algorithm
+from .criterion import Criterion
 
 # The |r| at which two blocks agree. More blocks are smaller, and so noisier: 1 / |r| - 1 grows
 # in proportion to their number.
@@ -38,7 +41,7 @@ class Blocks(Criterion):
 
 
 def ica_by_blocks(
-    X: Any,
+    X: DataLike | Mixtures,
     max_components: int,
     n_blocks: int = 2,
     split: Any = "venetian",
@@ -54,17 +57,25 @@ def ica_by_blocks(
     it against chance, spikes and wild cells.
 
     Args:
+        X: m x p, one mixture per row.
+        max_components: the highest order to try.
+        n_blocks: B, the number of blocks.
         split: "venetian", "contiguous" or "random"; or your own blocks, as a label per row or
             as a list of row numbers per block.
-        groups: a label per row, or a metadata column. Rows that share a label stay together.
+        groups: m labels, or a metadata column's name. Rows that share a label stay together.
+        algorithm: as in `fit`: a name, an object with settings, or a function.
+        seed: for whatever is random.
+        threads: the cores to use. The default is all.
+
+    Returns:
+        `Blocks`, with the n (B² - B) / 2 largest correlations of each order n.
     """
-    order = whole_number("max_components", max_components)
-    data, handle = checked(X, threads)
-    blocks = blocks_of(data, n_blocks, split, groups, seed)
-    vectors, matched, converged = zip(
-        *handle.ica_by_blocks(blocks, order, as_algorithm(algorithm, seed)), strict=True
-    )
-    weakest = np.sort([pairs[:, -1] for pairs in matched])[:, len(matched[0]) // 2]
+    limit = whole_number("max_components", max_components)
+    mixtures = checked(X, threads)
+    blocks = blocks_of(mixtures.data, n_blocks, split, groups, seed)
+    orders = mixtures.core.ica_by_blocks(blocks, limit, as_algorithm(algorithm, seed))
+    # Per order, the median over the pairs of blocks.
+    weakest = np.sort([order.matched[:, -1] for order in orders])[:, len(orders[0].matched) // 2]
     bar = max(1 / (1 + (1 / _TWO_AGREE - 1) * len(blocks) / 2), _LOWEST)
     agreeing = np.flatnonzero(weakest >= bar)
     if len(agreeing):
@@ -74,8 +85,8 @@ def ica_by_blocks(
     return Blocks(
         n_components=int(agreeing[-1]) + 1 if len(agreeing) else 0,
         reading=reading,
-        correlations=dict(enumerate(vectors, 1)),
-        matched=dict(enumerate(matched, 1)),
+        correlations={n: order.correlations for n, order in enumerate(orders, 1)},
+        matched={n: order.matched for n, order in enumerate(orders, 1)},
         blocks=tuple(blocks),
-        converged=all(converged),
+        converged=all(order.converged for order in orders),
     )

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
-from .._arguments import whole_number
-from .._checked import checked
-from .._errors import InputError
-from .._grid import Grid
-from .._result import Array, Columns, Criterion, record
-from .residuals import read_residuals, require_rank
+from .._base.arguments import whole_number
+from .._base.arrays import Array, Columns
+from .._base.errors import InputError
+from .._base.result import record
+from .._data.grid import Grid
+from .._data.mixtures import Mixtures, checked
+from .._data.objects import DataLike
+from .._ica.compression import require_rank
+from .criterion import Criterion
+from .residuals import read_residuals
 
 
 @record
@@ -34,22 +36,33 @@ class DurbinWatsonMaps(Criterion):
 
 
 def durbin_watson_maps(
-    X: Any, max_components: int, *, threads: int | None = None
+    X: DataLike | Mixtures, max_components: int, *, threads: int | None = None
 ) -> DurbinWatsonMaps:
-    """For samples x emission x excitation data. The reading is that of `durbin_watson`."""
-    order = whole_number("max_components", max_components)
-    data, values = checked(X, threads)
+    """Durbin-Watson values along each row and column of the residual EEMs.
+
+    Args:
+        X: samples x emission x excitation.
+        max_components: the highest order to try.
+        threads: the cores to use. The default is all.
+
+    Returns:
+        `DurbinWatsonMaps`, with a map of orders x wavelengths for each axis. The reading is that
+        of `durbin_watson`.
+    """
+    limit = whole_number("max_components", max_components)
+    mixtures = checked(X, threads)
+    data = mixtures.data
     grid = data.grid
     if len(grid.shape) != 2:
         raise InputError("the maps need EEMs, shaped samples x emission x excitation")
-    profile, sizes, _ = values.residual_profile(order, grid.adjacent())
-    require_rank(len(sizes) - 1, order)
+    profile, _ = mixtures.core.residual_profile(limit, grid.adjacent())
+    require_rank(len(profile.ssr) - 1, limit)
     # The column of each cell of the EEM, or -1 where it is masked.
     columns = np.full(grid.size, -1)
     columns[grid.indices()] = np.arange(data.shape[1])
     columns = columns.reshape(grid.shape)
-    means = values.durbin_watson_by_line(order, [*columns, *columns.T])
-    overall = read_residuals(data, profile, sizes)[0]
+    means = mixtures.core.durbin_watson_by_line(limit, [*columns, *columns.T])
+    overall = read_residuals(data, profile.durbin_watson, profile.ssr)[0]
     return DurbinWatsonMaps(
         n_components=overall.n_components,
         reading=overall.reading,

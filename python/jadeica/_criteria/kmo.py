@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
-from .._arguments import whole_number
-from .._checked import checked
-from .._errors import InputError
-from .._result import Array, Columns, Criterion, record
+from .._base.arguments import whole_number
+from .._base.arrays import Array, Columns
+from .._base.errors import InputError
+from .._base.result import record
+from .._data.mixtures import Mixtures, checked
+from .._data.objects import DataLike
+from .criterion import Criterion
 
+# Uncorrelated noise scores 0.5, give or take its sampling error.
 NO_COMMON_FACTOR = 0.55
+# It needs every eigenvector.
 _LARGEST_SIDE = 3000
 
 
@@ -28,17 +31,26 @@ class KMO(Criterion):
         return {"order": np.arange(len(values)), "KMO": values}
 
 
-def kmo(X: Any, max_components: int, *, threads: int | None = None) -> KMO:
+def kmo(X: DataLike | Mixtures, max_components: int, *, threads: int | None = None) -> KMO:
     """Σr² / (Σr² + Σq²) over the correlations r and partial correlations q of the residuals.
 
     They are taken between samples or, if those outnumber the variables, between variables.
     Residuals are singular, so q comes from the pseudo-inverse of their covariance.
+
+    Args:
+        X: m x p, one mixture per row.
+        max_components: the highest order to try.
+        threads: the cores to use. The default is all.
+
+    Returns:
+        `KMO`, with one value per order.
     """
-    order = whole_number("max_components", max_components)
-    data, values = checked(X, threads)
+    limit = whole_number("max_components", max_components)
+    mixtures = checked(X, threads)
+    data = mixtures.data
     if min(data.shape) > _LARGEST_SIDE:
         raise InputError(f"kmo is limited to {_LARGEST_SIDE} samples or variables: take a subset")
-    index = values.kmo(order)
+    index = mixtures.core.kmo(limit)
     level = np.flatnonzero(index <= NO_COMMON_FACTOR)
     found = int(level[0]) if len(level) else None
     return KMO(

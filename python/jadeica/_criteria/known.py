@@ -6,17 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from .._algorithms import AlgorithmLike, as_algorithm
-from .._arguments import whole_number
-from .._checked import checked
-from .._dataset import Dataset
-from .._errors import InputError
-from .._matching import correlations
-from .._objects import one_sample
-from .._prepare import conform
-from .._result import Array, Columns, Criterion, Indices, as_floats, record
+from .._base.arguments import whole_number
+from .._base.arrays import Array, Columns, Indices, as_floats
+from .._base.errors import InputError
+from .._base.result import record
+from .._data.correlation import correlations
+from .._data.dataset import Dataset
+from .._data.mixtures import Mixtures, checked
+from .._data.objects import DataLike, one_sample
+from .._ica.algorithms import AlgorithmLike, as_algorithm
+from .._prepare.replay import conform
+from .criterion import Criterion
 
-_AS_GOOD, _RELATED = 0.005, 0.7
+# A higher order that gains less |r| than this is no better.
+_AS_GOOD = 0.005
+# At this |r|, a component holds half of the known quantity's variance.
+_RELATED = 0.7
 
 
 @record
@@ -37,7 +42,7 @@ class Correlation(Criterion):
 
 
 def correlation_with(
-    X: Any,
+    X: DataLike | Mixtures,
     max_components: int,
     y: Any = None,
     spectrum: Any = None,
@@ -48,17 +53,25 @@ def correlation_with(
 ) -> Correlation:
     """Correlates the proportions with `y`, or the sources with `spectrum`, at every order.
 
-    The reading is the lowest order that comes within 0.005 of the best.
-
     Args:
-        y: a value per sample, a column of them per property, or names of metadata columns.
-            Samples with a NaN in it are left out of the correlation.
-        spectrum: one known spectrum, or one per row.
+        X: m x p, one mixture per row.
+        max_components: the highest order to try.
+        y: m values, m x properties, or names of metadata columns. A sample with NaN is left out
+            of that property's correlation.
+        spectrum: p values, or known spectra x p.
+        algorithm: as in `fit`: a name, an object with settings, or a function.
+        seed: for whatever is random.
+        threads: the cores to use. The default is all.
+
+    Returns:
+        `Correlation`, with orders x targets values. Its reading is the lowest order that comes
+        within 0.005 of the best.
     """
-    order = whole_number("max_components", max_components)
+    limit = whole_number("max_components", max_components)
     if (y is None) == (spectrum is None):
         raise InputError("give either y, a value per sample, or spectrum, a value per variable")
-    data, values = checked(X, threads)
+    mixtures = checked(X, threads)
+    data = mixtures.data
     y = [y] if isinstance(y, str) else y
     targets = properties(data, y).T if spectrum is None else _spectra(data, spectrum)
     known = np.isfinite(targets)
@@ -66,9 +79,9 @@ def correlation_with(
         raise InputError("y or spectrum needs at least three values that are numbers")
     algorithm = as_algorithm(algorithm, seed)
     found: list[Array] = []
-    for count in range(order, 0, -1):
-        model = values.decompose(count, algorithm)
-        own = model["mixing"].T if spectrum is None else model["sources"]
+    for count in range(limit, 0, -1):
+        model = mixtures.core.decompose(count, algorithm)
+        own = model.mixing.T if spectrum is None else model.sources
         found.insert(
             0,
             np.abs(

@@ -2,20 +2,28 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
-from .._arguments import whole_number
-from .._checked import checked
-from .._dataset import Dataset
-from .._errors import InputError
-from .._result import Array, Columns, Criterion, Indices, record
+from .._base.arguments import whole_number
+from .._base.arrays import Array, Columns, Indices
+from .._base.result import record
+from .._data.dataset import Dataset
+from .._data.mixtures import Mixtures, checked
+from .._data.objects import DataLike
+from .._ica.compression import require_rank
+from .criterion import Criterion
 
 # Raw data that score this are as rough as noise.
 _UNSTRUCTURED = 1.5
 # A jump, or the last drop before a plateau, is this many times any that follows it.
 _STANDS_OUT = 3.0
+# A smaller rise of the logarithm of the mean value is within its scatter.
+_LEAST_JUMP = 0.03
+# A sample has levelled off at this share of its final value.
+_LEVEL = 0.8
+# The orders over which a plateau must be level.
+_PLATEAU = 6
+# A residual that falls this far in one order has nothing left but rounding.
 _ROUNDING = 1e-6
 
 
@@ -49,32 +57,46 @@ class SSR(Criterion):
         return {"order": np.arange(len(values)), "SSR": values}
 
 
-def durbin_watson(X: Any, max_components: int, *, threads: int | None = None) -> DurbinWatson:
+def durbin_watson(
+    X: DataLike | Mixtures, max_components: int, *, threads: int | None = None
+) -> DurbinWatson:
     """The Durbin-Watson value of each sample's residual, for orders 1 to `max_components`.
 
-    No difference is taken across a masked gap or the fold of an EEM.
+    No difference is taken across a gap or the fold of an EEM.
+
+    Args:
+        X: m x p, one mixture per row.
+        max_components: the highest order to try.
+        threads: the cores to use. The default is all.
+
+    Returns:
+        `DurbinWatson`, with max_components x m values.
     """
-    return _exactly(X, max_components, threads)[0]
+    return _both(X, max_components, threads)[0]
 
 
-def ssr(X: Any, max_components: int, *, threads: int | None = None) -> SSR:
-    """The size of the residuals, for orders 1 to `max_components`."""
-    return _exactly(X, max_components, threads)[1]
+def ssr(X: DataLike | Mixtures, max_components: int, *, threads: int | None = None) -> SSR:
+    """The size of the residuals, for orders 1 to `max_components`.
+
+    Args:
+        X: m x p, one mixture per row.
+        max_components: the highest order to try.
+        threads: the cores to use. The default is all.
+
+    Returns:
+        `SSR`, with one value per order, in the data's units.
+    """
+    return _both(X, max_components, threads)[1]
 
 
-def _exactly(X: Any, order: int, threads: int | None) -> tuple[DurbinWatson, SSR]:
-    order = whole_number("max_components", order)
-    data, handle = checked(X, threads)
-    both = read_residuals(data, *handle.residual_profile(order, data.grid.adjacent())[:2])
-    require_rank(len(both[1].values), order)
-    return both
-
-
-def require_rank(rank: int, order: int) -> None:
-    if rank < order:
-        raise InputError(
-            f"{order} components exceed the rank of the data, {rank}: ask for at most {rank}"
-        )
+def _both(
+    X: DataLike | Mixtures, max_components: int, threads: int | None
+) -> tuple[DurbinWatson, SSR]:
+    limit = whole_number("max_components", max_components)
+    mixtures = checked(X, threads)
+    profile, _ = mixtures.core.residual_profile(limit, mixtures.data.grid.adjacent())
+    require_rank(len(profile.ssr) - 1, limit)
+    return read_residuals(mixtures.data, profile.durbin_watson, profile.ssr)
 
 
 def read_residuals(data: Dataset, values: Array, sizes: Array) -> tuple[DurbinWatson, SSR]:
@@ -82,13 +104,13 @@ def read_residuals(data: Dataset, values: Array, sizes: Array) -> tuple[DurbinWa
     left = sizes / sizes[0]
     # The last order of a full-rank model leaves nothing, whatever the data hold.
     full = len(sizes) > min(len(data), data.shape[1] - 1)
-    usable = len(sizes) - full
+    usable = len(sizes) - 1 if full else len(sizes)
     exact = not full and left[-1] < _ROUNDING * left[-2]
     jump, why_jump = _read_jump(values[:usable].mean(axis=1), exact)
     plateau, why_plateau = _read_plateau(left, exact)
     per_sample = np.zeros(len(data), np.intp)
     if jump:
-        low = values[:usable] < 0.8 * values[usable - 1]
+        low = values[:usable] < _LEVEL * values[usable - 1]
         per_sample += 1
         for order, samples in enumerate(low, 1):
             per_sample[samples] = order
@@ -112,7 +134,7 @@ def _read_jump(curve: Array, exact: bool) -> tuple[int | None, str]:
             "so the criterion does not apply."
         )
     rises = np.diff(np.log(np.maximum(curve, 1e-300)))
-    order = len(rises) if exact else _last_outstanding(rises, 0.03)
+    order = len(rises) if exact else _last_outstanding(rises, _LEAST_JUMP)
     if order is None:
         return None, "The mean value makes no jump that is followed by a level stretch."
     return order, f"The mean value jumps from {curve[order - 1]:.2f} to {curve[order]:.2f}."
@@ -122,7 +144,9 @@ def _read_plateau(left: Array, exact: bool) -> tuple[int | None, str]:
     drops = -np.diff(left**2)
     order = len(drops) if exact else _last_outstanding(drops, 0.0)
     # A plateau is level: the drops on it are alike.
-    if order is None or (not exact and drops[order] > _STANDS_OUT * drops[order : order + 6][-1]):
+    if order is None or (
+        not exact and drops[order] > _STANDS_OUT * drops[order : order + _PLATEAU][-1]
+    ):
         return None, "The residuals keep shrinking, with no plateau."
     return order, f"The residuals level off at {left[order]:.2%} of the data."
 

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
-from .._algorithms import AlgorithmLike, as_algorithm
-from .._arguments import seed_number, whole_number
-from .._checked import checked, handle
-from .._dataset import Dataset
-from .._result import Array, Columns, Criterion, record
+from .. import _core
+from .._base.arguments import seed_number, whole_number
+from .._base.arrays import Array, Columns
+from .._base.result import record
+from .._data.mixtures import Mixtures, as_signals, checked
+from .._data.objects import DataLike
+from .._ica.algorithms import AlgorithmLike, as_algorithm
+from .criterion import Criterion
 
 # A component counts when its gap exceeds this many deviations of the Gaussian references.
 _DEVIATIONS = 3.0
@@ -37,7 +38,7 @@ class Sonic(Criterion):
 
 
 def sonic(
-    X: Any,
+    X: DataLike | Mixtures,
     max_components: int,
     n_references: int = 10,
     *,
@@ -49,27 +50,41 @@ def sonic(
 
     Negentropy is approximated as kurtosis² / 48. The references are white, so smooth or uneven
     noise counts as structure.
+
+    Args:
+        X: m x p, one mixture per row.
+        max_components: the order to fit.
+        n_references: the number of Gaussian data sets.
+        algorithm: as in `fit`: a name, an object with settings, or a function.
+        seed: for whatever is random.
+        threads: the cores to use. The default is all.
+
+    Returns:
+        `Sonic`, with one negentropy per component, and n_references x components for noise.
     """
-    order = whole_number("max_components", max_components)
+    n_components = whole_number("max_components", max_components)
     count = whole_number("n_references", n_references, 3, 1000)
-    data, values = checked(X, threads)
-    algorithm, random = as_algorithm(algorithm, seed), np.random.default_rng(seed_number(seed))
+    mixtures = checked(X, threads)
+    data = mixtures.data
+    method, random = as_algorithm(algorithm, seed), np.random.default_rng(seed_number(seed))
 
-    def negentropies(mixtures: Any) -> Array:
-        sources = Dataset(mixtures.decompose(order, algorithm)["sources"])
-        return np.sort(handle(sources, threads).shapes()[:, 3] ** 2 / 48 + 1e-300)[::-1]
+    def negentropies(rows: _core.Mixtures) -> Array:
+        sources = as_signals(rows.decompose(n_components, method).sources, mixtures.threads)
+        return np.sort(sources.shapes(held_out=0.0).kurtosis ** 2 / 48 + 1e-300)[::-1]
 
-    own = negentropies(values)
+    own = negentropies(mixtures.core)
     # Whitened Gaussian data have the same law whatever the number of rows that they came from.
-    noise = (random.standard_normal((order, data.shape[1]), np.float32) for _ in range(count))
-    references = np.array([negentropies(handle(Dataset(rows), threads)) for rows in noise])
+    noise = (
+        random.standard_normal((n_components, data.shape[1]), np.float32) for _ in range(count)
+    )
+    references = np.array([negentropies(as_signals(rows, mixtures.threads)) for rows in noise])
     logs = np.log(references)
     # Real sources take the first places, so any other competes with the largest Gaussian value.
     bar = logs[:, 0].mean() + _DEVIATIONS * logs[:, 0].std(ddof=1) * np.sqrt(1 + 1 / count)
     above = int((np.log(own) > bar).sum())
     return Sonic(
-        n_components=above if above < order else None,
-        reading=f"{above} of {order} components are less Gaussian than any found in noise.",
+        n_components=above if above < n_components else None,
+        reading=f"{above} of {n_components} components are less Gaussian than any found in noise.",
         values=own,
         references=references,
         gap=np.log(own) - logs.mean(axis=0),

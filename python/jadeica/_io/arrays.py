@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from .._dataset import Dataset
-from .._errors import InputError, import_extra
-from .._headings import is_monotonic
-from .._result import listed
+from .._base.errors import InputError, import_extra
+from .._base.words import listed
+from .._data.dataset import Dataset
+from .._data.headings import is_monotonic
 from .options import Options, option
 from .tables import dominant
 
@@ -97,11 +97,10 @@ def _from_arrays(arrays: dict[str, Any], options: Options) -> Dataset:
 
     axes = [axis_for(*pair) for pair in zip(values.shape[1:], ("axis", "axis2"), strict=False)]
     if values.ndim == 2 and axes[0] is None and options.orientation is None:
-        for key in [
-            k for k, v in vectors.items() if len(v) == rows and re.search("ax|wave", k, re.I)
-        ]:
+        down = [k for k, v in vectors.items() if len(v) == rows and re.search("ax|wave", k, re.I)]
+        if down:
             raise InputError(
-                f"{key!r} fits the rows of {name!r}, so its spectra may be in columns: pass "
+                f"{down[0]!r} fits the rows of {name!r}, so its spectra may be in columns: pass "
                 f"{option('orientation', 'columns')} or {option('orientation', 'rows')}"
             )
     by_row = {key: vector for key, vector in vectors.items() if len(vector) == rows}

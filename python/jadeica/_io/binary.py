@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 from typing import Any
 
-from .._errors import InputError
+from .._base.errors import InputError
 
 
 def unpack(layout: str, content: bytes, offset: int) -> tuple[Any, ...]:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._errors import InputError
-from .._result import Array, Indices
+from .._base.arrays import Array, Indices
+from .._base.errors import InputError
 
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _MISSING = {"na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "?"}

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from .._alignment import variable_places
-from .._dataset import Dataset
-from .._errors import InputError
-from .._result import Array, counted, listed
+from .._base.arrays import Array
+from .._base.errors import InputError
+from .._base.words import counted, listed
+from .._data.alignment import variable_places
+from .._data.dataset import Dataset
 
 _NOT_DATA = ("readme", "license", "licence", "notes")
 

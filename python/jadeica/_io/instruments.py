@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from .._dataset import Dataset
-from .._errors import InputError, import_extra
-from .._objects import from_mne
-from .._result import listed
+from .._base.errors import InputError, import_extra
+from .._base.words import listed
+from .._data.dataset import Dataset
+from .._data.recordings import from_mne
 from .binary import unpack
 from .options import Options
 

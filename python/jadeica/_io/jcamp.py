@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from .._dataset import Dataset
-from .._errors import InputError
-from .._result import Array
+from .._base.arrays import Array
+from .._base.errors import InputError
+from .._data.dataset import Dataset
 from .folder import combine
 from .options import MOST_POINTS, Options
 

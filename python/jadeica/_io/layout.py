@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from .._dataset import Dataset
-from .._errors import InputError
-from .._headings import AXIS_WORD
-from .._result import Array
+from .._base.arrays import Array
+from .._base.errors import InputError
+from .._data.dataset import Dataset
+from .._data.headings import AXIS_WORD
 from .cells import Cells
 from .options import Options, option
 from .parts import spectra_of

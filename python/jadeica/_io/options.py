@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from .._arguments import one_of
-from .._errors import InputError
-from .._names import ORIENTATIONS
+from .._base.arguments import one_of
+from .._base.choices import ORIENTATIONS
+from .._base.errors import InputError
 
 _SEPARATORS = [chr(code) for code in range(128) if chr(code) not in '\r\n"']
 MOST_POINTS = 50_000_000

@@ -7,10 +7,11 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from .._dataset import Dataset
-from .._errors import InputError
-from .._headings import AXIS_WORD, is_monotonic
-from .._result import Indices, counted, listed
+from .._base.arrays import Indices
+from .._base.errors import InputError
+from .._base.words import counted, listed
+from .._data.dataset import Dataset
+from .._data.headings import AXIS_WORD, is_monotonic
 from .view import ID_WORD, SAMPLE_WORD, Axis, View, block
 
 _NO_NAME = re.compile(r"\d\d|^\W*$|^#|^(nan|inf|n/a)$", re.IGNORECASE)
@@ -25,9 +26,9 @@ def spectra_of(view: View, axis: Axis | None, other: Axis | None) -> Dataset:
     has_numbers = view.is_number[first:].any(axis=1)
     samples = first + np.flatnonzero(has_numbers)
     if axis and len(samples):
-        for column in _holes(view, axis, samples, variables, others):
+        if holes := _holes(view, axis, samples, variables, others):
             raise view.cells.complaint(
-                view.place(axis.line, column), "inside the axis: give its position"
+                view.place(axis.line, holes[0]), "inside the axis: give its position"
             )
         samples = _without_axes(view, axis, samples, variables)
     if not len(samples) or not len(variables):
@@ -105,7 +106,8 @@ def _holes(
             with np.errstate(all="ignore"):
                 values = view.numbers[np.ix_(samples, [column, edge, edge - step, edge - 2 * step])]
                 gaps = np.abs(np.diff(values)).mean(axis=0)
-                holes += [column] * bool(gaps[0] <= 3 * gaps[1:].max())
+                if gaps[0] <= 3 * gaps[1:].max():
+                    holes.append(column)
     return list(map(int, holes))
 
 

@@ -12,18 +12,21 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from .._errors import InputError
-from .._result import listed
+from .._base.errors import InputError
+from .._base.words import listed
 from .writing import remove_partials, staged, write_atomically
 
 SUMMARY = "summary.json"
 _JOURNAL, _LOCK = ".jadeica-journal", ".jadeica-lock"
 _PATIENCE_SECONDS = 600
+# Some file systems keep times to two seconds.
+_CLOCK_SLACK_SECONDS = 2
 Summary = dict[str, Any]
-Checksums = dict[str, list[str | None]]
-"""Per file, each content that we may have left in it. None stands for any."""
+Checksums = dict[str, list[str]]
+"""Per file, each content that we may have left in it."""
+Fate = Literal["keep", "mark", "remove"]
 
 
 class OccupiedError(InputError):
@@ -61,7 +64,7 @@ def read_summary(folder: Path) -> Summary:
 
 def is_intact(folder: Path, summary: Summary) -> bool:
     """Whether every file that the summary lists is there, as it was written."""
-    return all(_holds(folder / name, sums) for name, sums in _checksums(summary).items())
+    return all(_holds(folder / name, sums) for name, sums in _checksums(folder, summary).items())
 
 
 def write_results(
@@ -83,7 +86,7 @@ def write_results(
     """
     checksums = {name: hashlib.sha256(files[name]).hexdigest() for name in sorted(files)}
     summary = summary | {"files": sorted(files), "sha256": checksums}
-    contents = {**files, SUMMARY: json.dumps(summary, indent=1).encode() + b"\n"}
+    contents = {**files, SUMMARY: _json_bytes(summary)}
     with locked(folder):
         earlier = read_summary(folder)
         if earlier and not may_replace(earlier):
@@ -104,13 +107,18 @@ def write_results(
     return summary
 
 
-def remove_results(folder: Path, may_remove: Callable[[Summary], bool]) -> None:
-    """Takes away results that no longer hold. Files that are not ours, or were changed, stay."""
+def retire_results(folder: Path, reason: str, fate: Callable[[Summary], Fate]) -> None:
+    """Takes away, or marks, results that no longer hold. Files that are not ours stay."""
     if not read_summary(folder):
         return
     with locked(folder):
         earlier = read_summary(folder)
-        if earlier and may_remove(earlier):
+        decided = fate(earlier) if earlier else "keep"
+        if decided == "mark":
+            marked = earlier | {"status": "outdated", "error": reason, "fingerprint": None}
+            marked["sha256"] = {name: sums[0] for name, sums in _checksums(folder, earlier).items()}
+            write_atomically(folder / SUMMARY, _json_bytes(marked))
+        elif decided == "remove":
             ours = _our_files(folder, earlier)
             _withdraw(folder, {n: sums for n, sums in ours.items() if _holds(folder / n, sums)}, {})
             (folder / _JOURNAL).unlink()
@@ -134,13 +142,21 @@ def _withdraw(folder: Path, ours: Checksums, coming: Mapping[str, str]) -> None:
 
 
 def _our_files(folder: Path, summary: Summary) -> Checksums:
-    listing = _checksums(summary) if summary else _read_json(folder / _JOURNAL)
+    listing = _checksums(folder, summary) if summary else _read_json(folder / _JOURNAL)
     return {name: sums for name, sums in listing.items() if name == Path(name).name != SUMMARY}
 
 
-def _checksums(summary: Summary) -> Checksums:
-    # Version 0.1.0 listed only the names.
-    return {str(name): [summary.get("sha256", {}).get(name)] for name in summary["files"]}
+def _checksums(folder: Path, summary: Summary) -> Checksums:
+    if "sha256" in summary:
+        return {name: [checksum] for name, checksum in summary["sha256"].items()}
+    # Version 0.1.0 listed only the names. It wrote the summary last, so a later file was edited.
+    latest = (folder / SUMMARY).stat().st_mtime + _CLOCK_SLACK_SECONDS
+    present = (folder / str(name) for name in summary["files"] if (folder / str(name)).is_file())
+    return {
+        path.name: [_checksum(path) if path.stat().st_mtime <= latest else ""]
+        for path in present
+        if path.parent == folder
+    }
 
 
 def _refuse_others_files(folder: Path, names: list[str], ours: Checksums) -> None:
@@ -155,11 +171,17 @@ def _refuse_others_files(folder: Path, names: list[str], ours: Checksums) -> Non
         )
 
 
-def _holds(path: Path, checksums: list[str | None]) -> bool:
-    if not checksums or not path.is_file():
-        return False
+def _holds(path: Path, checksums: list[str]) -> bool:
+    return bool(checksums) and path.is_file() and _checksum(path) in checksums
+
+
+def _checksum(path: Path) -> str:
     with path.open("rb") as file:
-        return None in checksums or hashlib.file_digest(file, "sha256").hexdigest() in checksums
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _json_bytes(summary: Summary) -> bytes:
+    return json.dumps(summary, indent=1).encode() + b"\n"
 
 
 def _read_json(path: Path) -> dict[str, Any]:

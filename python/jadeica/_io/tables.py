@@ -14,10 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from .._arguments import thread_count
-from .._dataset import Dataset
-from .._errors import InputError
-from .._result import Array, listed
+from .._base.arrays import Array
+from .._base.errors import InputError
+from .._base.threads import thread_count
+from .._base.words import listed
+from .._data.dataset import Dataset
 from .cells import NUMBER, Cells
 from .layout import interpret
 from .options import Options, option

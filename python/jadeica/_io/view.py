@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._headings import AXIS_WORD, heading_positions
-from .._result import Array, Indices
+from .._base.arrays import Array, Indices
+from .._data.headings import AXIS_WORD, heading_positions
 from .cells import Cells
 
 SAMPLE_WORD = re.compile(

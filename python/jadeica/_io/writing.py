@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._result import Columns
+from .._base.arrays import Columns
 
 _PARTIAL = ".jadeica-partial"
 # A spreadsheet runs a cell that starts with one of these as a formula.

@@ -4,52 +4,48 @@ from __future__ import annotations
 
 import numpy as np
 
-from .. import _core
-from .._algorithms import Algorithm
-from .._arguments import Progress
-from .._checked import handle as new_handle
-from .._compression import largest_supported
-from .._dataset import Dataset
-from .._matching import correlations, paired
-from .._result import Array, counted
+from .._base.arrays import Array
+from .._base.words import counted
+from .._data.correlation import correlations, paired
+from .._data.dataset import Dataset
+from .._data.mixtures import Mixtures
+from .._ica.algorithms import Algorithm
+from .._ica.compression import largest_supported
+from .limits import LAST_LIMIT
+from .options import SearchOptions
 from .results import RecordingOrder
 
+# Maps that agree this well look alike on the scalp.
 RELIABLE = 0.9
-_LAST_LIMIT = 64
 
 
-def select_for_recording(
-    data: Dataset,
-    handle: _core.Data,
-    algorithm: Algorithm,
-    max_components: int | None,
-    progress: Progress,
-) -> RecordingOrder:
+def select_for_recording(mixtures: Mixtures, options: SearchOptions) -> RecordingOrder:
+    data, algorithm, progress = mixtures.data, options.algorithm, options.progress
     progress("Measuring the effective sample size", 0, 3)
-    limit = max_components or _LAST_LIMIT
-    order, size, rank = largest_supported(handle, limit)
+    limit = options.max_components or LAST_LIMIT
+    count, size, rank = largest_supported(mixtures, limit)
     progress("Fitting the whole recording", 1, 3)
-    maps = handle.decompose(order, algorithm)["mixing"].T
+    maps = mixtures.core.decompose(count, algorithm).mixing.T
     progress("Fitting each half", 2, 3)
     first, second = (
-        _maps_in(data.changed(values=values), maps, algorithm, handle)
+        _maps_in(data.changed(values=values), maps, algorithm, mixtures)
         for values in np.array_split(data.values, 2, axis=1)
     )
     reliability = np.abs(np.diag(correlations(first, second, centred=False)))
     reliable = int((reliability >= RELIABLE).sum())
 
-    if order == rank:
-        reason = f"enough for all {counted(order)} that its rank allows"
-    elif order == limit:
-        reason = f"enough for at least {counted(order)}, the most that were tried"
+    if count == rank:
+        reason = f"enough for all {counted(count)} that its rank allows"
+    elif count == limit:
+        reason = f"enough for at least {counted(count)}, the most that were tried"
     else:
-        reason = f"which support {counted(order)} before spikes and bumps take over "
+        reason = f"which support {counted(count)} before spikes and bumps take over "
         reason += "(a high-pass filter may raise that)"
-    status = "at_limit" if order == limit < rank else "clear" if reliable == rank else "ambiguous"
-    candidates = tuple(dict.fromkeys([order, reliable or order]))
+    status = "at_limit" if count == limit < rank else "clear" if reliable == rank else "ambiguous"
+    candidates = tuple(dict.fromkeys([count, reliable or count]))
     progress("Order found", 3, 3)
     return RecordingOrder(
-        n_components=order,
+        n_components=count,
         status=status,
         candidates=candidates,
         support={n: float(reliable >= n) for n in candidates},
@@ -63,10 +59,10 @@ def select_for_recording(
     )
 
 
-def _maps_in(stretch: Dataset, maps: Array, algorithm: Algorithm, whole: _core.Data) -> Array:
+def _maps_in(stretch: Dataset, maps: Array, algorithm: Algorithm, whole: Mixtures) -> Array:
     """The stretch's own version of each map, or zeros where its rank leaves none."""
-    handle = new_handle(stretch, whole.threads, row_weights=whole.row_weights)
-    order = len(handle.components(len(maps)))
+    core = Mixtures(stretch, whole.threads, row_weights=whole.row_weights).core
+    count = core.rank(len(maps))
     own = np.zeros_like(maps)
-    own[:order] = handle.decompose(order, algorithm)["mixing"].T
+    own[:count] = core.decompose(count, algorithm).mixing.T
     return paired(maps, own, centred=False)

@@ -5,8 +5,10 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from .._base.arrays import Array, Columns, Indices
+from .._base.result import Result, record
+from .._base.words import counted
 from .._criteria.residuals import SSR, DurbinWatson
-from .._result import Array, Columns, Indices, Result, counted, record
 
 
 @record

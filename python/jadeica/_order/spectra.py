@@ -2,137 +2,150 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from .. import _core
-from .._algorithms import Algorithm
-from .._arguments import Progress
+from .._base.arrays import Indices
+from .._base.errors import NoOrderError
+from .._base.words import counted, listed
 from .._criteria.residuals import read_residuals
-from .._dataset import Dataset
-from .._errors import NoOrderError
-from .._result import Indices, counted, listed
-from .._splitting import folded, group_numbers, random_halves, with_duplicates_joined
+from .._data.mixtures import Mixtures
+from .._data.splitting import folded, group_numbers, random_halves, with_duplicates_joined
+from .._ica.sample_size import sample_size_of
+from . import limits
+from .options import SearchOptions
 from .results import SpectraOrder
-from .screening import Screening
-from .spikes import suspect_variables
+from .screening import screened
 from .votes import Votes
 
-FEWEST_SAMPLES = 8
-_FIRST_LIMIT, _LAST_LIMIT = 12, 64
-_SPLITS, _MORE_IF_DIVIDED = 5, 10
-# On a noise floor, the eigenvalues after the answer differ by less than this factor.
-_FLAT = 2.5
+# The residual criteria are shown this many orders past the answer.
+_SHOWN_BEYOND = 6
 
 
-class _Search:
+class Search:
     """The votes of random splits, up to a limit that the data choose."""
 
-    def __init__(
-        self,
-        screening: Screening,
-        groups: Indices,
-        algorithm: Algorithm,
-        limit: int | None,
-        seed: int,
-    ) -> None:
-        data, random = screening.data, np.random.default_rng(seed)
-        groups, folds = folded(groups, data.shape[1], random)
-        splits = [random_halves(groups, random) for _ in range(_SPLITS)]
-        half, columns = min(len(rows) for split in splits for rows in split), data.shape[1]
-        ceiling = min(limit or min(_LAST_LIMIT, columns // 2), half, columns - 1)
-        limit = screening.run(splits, folds, limit or _FIRST_LIMIT, ceiling)
+    def __init__(self, mixtures: Mixtures, groups: Indices, options: SearchOptions) -> None:
+        data, random = mixtures.data, np.random.default_rng(options.seed)
+        columns, given = data.shape[1], options.max_components
+        groups, folds = folded(groups, columns, random)
+        splits = [random_halves(groups, random) for _ in range(limits.SPLITS)]
+        half = min(len(rows) for split in splits for rows in split)
+        ceiling = min(given or min(limits.LAST_LIMIT, columns // 2), half, columns - 1)
+        self.screened = screened(mixtures, splits, folds, given or limits.FIRST_LIMIT, ceiling)
+        mixtures, limit, noise = self.screened
 
-        handle = screening.handle
-        durbin_watson, sizes, components = handle.residual_profile(limit, data.grid.adjacent())
-        noise_free = len(components) < limit
-        size = columns if noise_free else _core.effective_size(components[-3:], handle.threads)[0]
-        suspects = suspect_variables(screening, components, sizes, round(columns / size))
-        evidence = handle.compare_halves(splits, suspects, algorithm)
-        votes = Votes(evidence, limit, size)
+        self.profile, components = mixtures.core.residual_profile(limit, data.grid.adjacent())
+        size: float = columns
+        if len(components) == limit:
+            # The last components are the nearest to noise. Data of lower rank have none.
+            size = sample_size_of(components[-limits.LAST_ORDERS :], mixtures.threads).effective
+        suspects = mixtures.core.suspect_variables(
+            components,
+            self.profile.ssr,
+            noise.variable_noise,
+            round(columns / size),
+            limits.SPIKE_LIMITS,
+        )
+
+        def compared(splits: list[list[Indices]]) -> _core.Comparisons:
+            return mixtures.core.compare_splits(
+                splits, suspects, options.algorithm, limits.COMPARISON_LIMITS
+            )
+
+        rounds = [compared(splits)]
+        self.votes = Votes(rounds, limit, size)
         # A second look counts only if it is clear, and divided votes never are.
-        if votes.divided and not screening.is_weighted:
-            splits = [random_halves(groups, random) for _ in range(_MORE_IF_DIVIDED)]
-            evidence += handle.compare_halves(splits, suspects, algorithm)
-            votes = Votes(evidence, limit, size)
-        self.screening, self.votes = screening, votes
-        later = -np.diff((sizes[votes.answer :] / sizes[0]) ** 2)
-        self.ends_on_floor = len(later) == 0 or later[0] < _FLAT * later[-1]
-        shown = max(_FIRST_LIMIT, votes.answer + 6) + 1
-        self.criteria = read_residuals(data, durbin_watson[:shown], sizes[:shown])
+        if self.votes.divided and not mixtures.is_weighted:
+            rounds.append(
+                compared([random_halves(groups, random) for _ in range(limits.MORE_IF_DIVIDED)])
+            )
+            self.votes = Votes(rounds, limit, size)
+
+    @property
+    def ends_on_floor(self) -> bool:
+        later = -np.diff((self.profile.ssr[self.votes.answer :] / self.profile.ssr[0]) ** 2)
+        return bool(len(later) == 0 or later[0] < limits.FLAT_FLOOR * later[-1])
 
 
-def select_for_spectra(
-    data: Dataset,
-    handle: _core.Data,
-    algorithm: Algorithm,
-    max_components: int | None,
-    groups: Any,
-    seed: int,
-    progress: Progress,
-) -> tuple[SpectraOrder, _core.Data]:
-    progress("Comparing halves of the samples", 0, 2)
-    numbers = with_duplicates_joined(group_numbers(data, groups), handle.fingerprints())
-    if numbers.max() + 1 < FEWEST_SAMPLES:
-        handle.components(1)  # Constant data have a message of their own.
+def select_for_spectra(mixtures: Mixtures, options: SearchOptions) -> tuple[SpectraOrder, Mixtures]:
+    """The order, and the data as they were when it was found."""
+    data = mixtures.data
+    options.progress("Comparing halves of the samples", 0, 2)
+    groups = with_duplicates_joined(
+        group_numbers(data, options.groups), mixtures.core.fingerprints()
+    )
+    if groups.max() + 1 < limits.FEWEST_TO_SPLIT:
+        mixtures.core.rank(1)  # Constant data have a message of their own.
         raise NoOrderError(
-            f"too few samples to split: {numbers.max() + 1} independent ones, and choosing the "
-            f"number of components needs {FEWEST_SAMPLES}. Give the number yourself, as "
+            f"too few samples to split: {groups.max() + 1} independent ones, and choosing the "
+            f"number of components needs {limits.FEWEST_TO_SPLIT}. Give the number yourself, as "
             "fit(X, 3) or -k 3; durbin_watson and ssr can guide you. For channels x time, use "
             'kind="recording"'
         )
-    search = _Search(Screening(data, handle), numbers, algorithm, max_components, seed)
-    # Loud variables or odd samples may outrank a weak source. If so, quieten them and look again.
-    hidden, votes = 0, search.votes
-    if (votes.overlearned or votes.shared_directions > votes.answer) and (
-        quiet := search.screening.quietened()
-    ):
-        progress("Looking behind the noise", 1, 2)
-        second = _Search(quiet, numbers, algorithm, max_components, seed)
-        if second.votes.answer > votes.answer:
-            # Weights bring up faint drifts too. Only a count that ends on a noise floor is taken.
-            if second.votes.verdict()[0] == "clear" and second.ends_on_floor:
-                search = second
-            else:
-                hidden = second.votes.answer
-
-    votes, screening = search.votes, search.screening
+    search, hidden = _behind_the_noise(Search(mixtures, groups, options), groups, options)
+    votes, mixtures = search.votes, search.screened.mixtures
     status, candidates, explanation = votes.verdict(hidden)
-    cells = sorted(screening.wild)
-    progress("Order found", 2, 2)
+    shown = slice(max(limits.FIRST_LIMIT, votes.answer + _SHOWN_BEYOND) + 1)
+    watson, sizes = read_residuals(
+        data, search.profile.durbin_watson[shown], search.profile.ssr[shown]
+    )
+    options.progress("Order found", 2, 2)
     order = SpectraOrder(
         n_components=votes.answer,
         status=status,
         candidates=candidates,
         support={n: votes.support(n) for n in candidates},
         explanation=explanation,
-        notes=(*data.notes, *_notes(screening)),
+        notes=(*data.notes, *_notes(mixtures)),
         agreement=votes.agreement,
         threshold=votes.threshold,
         spiky=votes.spiky,
         effective_variables=votes.effective_variables,
-        durbin_watson=search.criteria[0],
-        ssr=search.criteria[1],
-        wild_cells=np.array(cells, np.intp).reshape(-1, 2),
-        replacements=np.array([screening.wild[cell] for cell in cells], float),
-        variable_weights=screening.variable_weights,
-        row_weights=screening.row_weights,
+        durbin_watson=watson,
+        ssr=sizes,
+        wild_cells=np.array([cell[:2] for cell in mixtures.replaced], np.intp).reshape(-1, 2),
+        replacements=np.array([value for _, _, value in mixtures.replaced], float),
+        variable_weights=mixtures.variable_weights,
+        row_weights=mixtures.row_weights,
     )
-    return order, screening.handle
+    return order, mixtures
 
 
-def _notes(screening: Screening) -> list[str]:
-    data, notes = screening.data, []
-    if cells := sorted(screening.wild):
-        places = (f"sample {data.names[row]} at {data.grid.where(column)}" for row, column in cells)
+def _behind_the_noise(first: Search, groups: Indices, options: SearchOptions) -> tuple[Search, int]:
+    """Loud variables or odd samples may outrank a weak source, so they are weighted down.
+
+    Returns the search to go by, and a higher order that was seen and not accepted, or 0.
+    """
+    votes = first.votes
+    if not votes.overlearned and votes.shared_directions <= votes.answer:
+        return first, 0
+    weighted = first.screened.weighted()
+    if weighted is None:
+        return first, 0
+    options.progress("Looking behind the noise", 1, 2)
+    second = Search(weighted, groups, options)
+    if second.votes.answer <= votes.answer:
+        return first, 0
+    # Weights bring up faint drifts too. Only a count that ends on a noise floor is taken.
+    if second.votes.verdict()[0] == "clear" and second.ends_on_floor:
+        return second, 0
+    return first, second.votes.answer
+
+
+def _notes(mixtures: Mixtures) -> list[str]:
+    data, notes = mixtures.data, []
+    if cells := mixtures.replaced:
+        places = (
+            f"sample {data.names[row]} at {data.grid.where(column)}" for row, column, _ in cells
+        )
         notes.append(
             f"Set aside {counted(len(cells), 'wild cell')}, such as cosmic rays leave: "
             f"{listed(places, 20)}."
         )
     for weights, noun, name in (
-        (screening.variable_weights, "noisy variable", data.grid.where),
-        (screening.row_weights, "noisy or unusual sample", data.names.__getitem__),
+        (mixtures.variable_weights, "noisy variable", data.grid.where),
+        (mixtures.row_weights, "noisy or unusual sample", data.names.__getitem__),
     ):
         if weights is not None:
             notes.append(

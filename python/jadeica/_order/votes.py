@@ -6,38 +6,39 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .._result import Array, counted, listed
+from .. import _core
+from .._base.words import counted, listed
+from . import limits
 
-# Halves that agree this well put the source from all the samples at |r| of about 0.87.
-_PASS = 0.6
-_CLEAR = 0.85
-# An order past the answer that reaches this hints at one more, weak source.
-_HINT = 0.3
-# Spikes that agree this well would mislead the eye, and are worth a sentence.
-_OVERLEARNED = 0.5
+# The rivals and earlier peaks that are named.
+_MOST_NAMED = 2
 
 
 class Votes:
     """The evidence of several splits for orders 1 to `limit`."""
 
-    def __init__(self, evidence: Sequence[Array], limit: int, effective_variables: float) -> None:
+    def __init__(
+        self, rounds: Sequence[_core.Comparisons], limit: int, effective_variables: float
+    ) -> None:
         self.limit, self.effective_variables = limit, effective_variables
         # Orders past the rank of a half have no model there, and count as failures.
-        self.rank = max(map(len, evidence))
-        table = np.zeros((3, len(evidence), max(self.rank, 1)))
-        for split, rows in enumerate(evidence):
-            table[:, split, : len(rows)] = rows.T
-        self.agreement = table[0]
-        self.median, self._shared = np.sort(table[:2], axis=1)[:, len(evidence) // 2]
+        self.rank = max(one.rank for one in rounds)
+        reached = slice(max(self.rank, 1))
+        self.agreement = np.vstack([one.agreement[:, reached] for one in rounds])
+        shared = np.vstack([one.shared[:, reached] for one in rounds])
+        spiky_splits = np.vstack([one.spiky[:, reached] for one in rounds]).sum(axis=0)
+        middle = len(self.agreement) // 2
+        self.median = np.sort(self.agreement, axis=0)[middle]
+        self._shared = np.sort(shared, axis=0)[middle]
 
-        # The |r| that one pair of random vectors in a thousand exceeds, in the dimensions that
-        # the lower orders leave.
-        free = self.effective_variables - np.arange(len(self.median))
-        self._chance = np.minimum(np.tanh(3.3 / np.sqrt(np.maximum(free - 1.5, 0.1))), 0.999)
-        self.threshold = np.maximum(self._chance, _PASS)
-        self.spiky = 2 * table[2].sum(axis=0) > (self.agreement > _HINT).sum(axis=0)
+        # Fisher's z of random vectors, in the dimensions that the lower orders leave.
+        freedom = np.maximum(self.effective_variables - np.arange(len(self.median)) - 1.5, 0.1)
+        self._chance = np.minimum(np.tanh(limits.CHANCE_DEVIATIONS / np.sqrt(freedom)), 0.999)
+        self.threshold = np.maximum(self._chance, limits.PASS)
+        self.spiky = 2 * spiky_splits > (self.agreement > limits.HINT).sum(axis=0)
         self.share = ((self.agreement >= self.threshold) & ~self.spiky).mean(axis=0)
-        self.answer = int(np.flatnonzero(np.append(True, self.share > 0.5))[-1])
+        self.passing = [int(index) + 1 for index in np.flatnonzero(self.share > 0.5)]
+        self.answer = max(self.passing, default=0)
         # Below the answer, what is still loud is the sources to come, and not noise.
         self.spiky[: self.answer] = False
 
@@ -49,22 +50,27 @@ class Votes:
     @property
     def shared_directions(self) -> int:
         """Directions that the halves share a little past the answer, separable or not."""
-        return int(self._shared[: self.answer + 4][-1])
+        return int(self._shared[: self.answer + limits.LOOK_AHEAD][-1])
 
     @property
     def overlearned(self) -> list[int]:
-        return [int(n) + 1 for n in np.flatnonzero(self.spiky & (self.median > _OVERLEARNED))]
+        return [
+            int(n) + 1
+            for n in np.flatnonzero(self.spiky & (self.median > limits.MISLEADING_SPIKES))
+        ]
 
     def support(self, order: int) -> float:
         """The share of splits in which `order` passes or, for 0, in which the best order fails."""
         return float(self.share[order - 1 : order].sum() if order else 1 - self.share.max())
 
     def _higher_rivals(self) -> list[int]:
-        hinted = (self.median > np.maximum(_HINT, 0.8 * self._chance)) | (self.share > 0.15)
+        hinted = (self.median > np.maximum(limits.HINT, limits.HINT_OF_CHANCE * self._chance)) | (
+            self.share > limits.HINT_SHARE
+        )
         orders = [int(n) + 1 for n in np.flatnonzero(hinted & ~self.spiky) if n >= self.answer]
         if not orders and not self.overlearned and self.shared_directions > self.answer:
             return [self.shared_directions]
-        return sorted(orders, key=lambda n: -self.median[n - 1])[:2]
+        return sorted(orders, key=lambda n: -self.median[n - 1])[:_MOST_NAMED]
 
     def _earlier_peaks(self) -> list[int]:
         passed = self.share > 0.5
@@ -87,9 +93,9 @@ class Votes:
             f"With {counted(answer)}, independent halves of the samples give the same sources in "
             f"{round(share * splits)} of {splits} random splits (weakest agreement {score:.2f})."
         ]
-        weak = score < _CLEAR or share < 0.9
-        earlier = self._earlier_peaks()[:2]
-        lower = [n for n in range(answer - 1, 0, -1) if weak and self.share[n - 1] > 0.5][:1]
+        weak = score < limits.CLEAR_AGREEMENT or share < limits.CLEAR_SHARE
+        earlier = self._earlier_peaks()[:_MOST_NAMED]
+        lower = self.passing[-2:-1] if weak else []
         status = "ambiguous" if higher or weak or hidden else "clear"
         if answer == self.limit:
             status = "at_limit"

@@ -1,0 +1,115 @@
+"""The whole job: order, model, labels and any further criteria."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from .._base.arguments import Progress
+from .._criteria.amari import amari_index
+from .._criteria.known import correlation_with, properties
+from .._data.mixtures import Mixtures, checked
+from .._data.objects import DataLike
+from .._ica.algorithms import AlgorithmLike
+from .._io.read import read
+from .._model.fit import model_warnings, order_and_model
+from .._order.options import SearchOptions
+from .._overlearning.diagnose import diagnose
+from .._resolve.references import match_sources
+from .._resolve.refine import refinement
+from .analysis import Analysis
+from .criteria import Request, criteria_named, run_criteria
+
+# The criteria look this many orders past the answer, and at least to this order.
+_BEYOND, _AT_LEAST = 5, 10
+
+
+def analyze(
+    X: DataLike | Mixtures,
+    n_components: int | str = "auto",
+    algorithm: AlgorithmLike = "jade",
+    *,
+    kind: str | None = None,
+    groups: Any = None,
+    max_components: int | None = None,
+    nonnegative: bool = False,
+    criteria: Iterable[str] = (),
+    y: Any = None,
+    references: Any = None,
+    true_mixing: Any = None,
+    color_by: Any = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Analysis:
+    """Chooses the order, fits, and labels the components. Warnings become the result's notes.
+
+    Args:
+        X: m x p, one mixture per row.
+        n_components: k, or "auto" to have `select_order` find it. Only "auto" sets wild cells
+            aside.
+        algorithm: "jade", "fastica" or "infomax"; a `FastICA` or `Infomax` with your settings;
+            or a function from whitened data (n x p) to an n x n unmixing matrix.
+        kind: "spectra" splits the samples, and "recording" splits time. The default is
+            "spectra", unless `X` is known to be a recording.
+        groups: m labels, or a metadata column's name. Replicates share a label, and stay in one
+            half. Exact duplicates do so unasked.
+        max_components: the highest order to try. By default the data decide, up to 64.
+        nonnegative: also `refine` the model.
+        criteria: further criteria to run: "blocks", "durbin-watson", "ssr", "westad", "westad-cv",
+            "sonic", "kmo", "compression", or "all".
+        y: known properties, for `correlation_with`: m values, or names of metadata columns.
+        references: known spectra, one per row, for `match_sources`.
+        true_mixing: m x k known proportions, for `amari_index`.
+        color_by: a metadata column's name, or m values, to colour the proportions.
+        seed: for the random splits and starts.
+        threads: the cores to use. The default is all.
+        progress: called with a stage's name, the steps done and the steps expected.
+
+    Returns:
+        An `Analysis`: the order, the model, the labels and each criterion's result.
+    """
+    options = SearchOptions.of(algorithm, max_components, groups, seed, progress)
+    mixtures = checked(X, threads, kind)
+    data = mixtures.data
+    chosen = criteria_named(criteria, data.grid)
+    colours = None if color_by is None else data.column(color_by, "color_by").copy()
+    if y is not None:
+        # A mistyped name must stop the run now, and not become a criterion that was not run.
+        properties(data, y)
+        chosen["known-y"] = lambda on: correlation_with(mixtures, on.limit(), y, **on.method)
+    if references is not None:
+        chosen["known-spectrum"] = lambda on: correlation_with(
+            mixtures, on.limit(), spectrum=references, **on.method
+        )
+
+    order, model = order_and_model(mixtures, n_components, options)
+    diagnosis = matches = None
+    if model is not None:
+        options.progress("Labelling the components", 1, 3)
+        if nonnegative:
+            model, _ = refinement(mixtures, model)
+        diagnosis = diagnose(mixtures, model)
+        model = replace(model, notes=(*model.notes, *map(str, model_warnings(model))))
+        if references is not None:
+            matches = match_sources(model, references)
+        if true_mixing is not None:
+            amounts = read(true_mixing).with_rows(data.row_names, len(data), "true_mixing").values
+            mixing = model.mixing
+            chosen["amari"] = lambda on: amari_index(amounts, mixing, normalize=True)
+
+    limit = options.max_components or max((model.n_components if model else 0) + _BEYOND, _AT_LEAST)
+    result = model or order
+    return Analysis(
+        description=data.summary(),
+        order=order,
+        model=model,
+        diagnosis=diagnosis,
+        matches=matches,
+        criteria=run_criteria(chosen, Request(mixtures, options, limit)),
+        metadata={name: column.copy() for name, column in data.metadata.items()},
+        color_by=colours,
+        notes=result.notes if result else data.notes,
+        omissions=data.omissions,
+    )

@@ -1,0 +1,1 @@
+"""Errors, checks of arguments, and what all results have in common."""

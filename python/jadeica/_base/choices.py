@@ -1,0 +1,5 @@
+"""Fixed choices of arguments. The command line must not wait for NumPy to list them."""
+
+FIGURE_FORMATS = ("png", "svg", "pdf")
+KINDS = ("spectra", "recording")
+ORIENTATIONS = ("rows", "columns", "eem")

@@ -1,0 +1,1 @@
+"""Data with their labels, and the checked form in which they reach the core."""

@@ -1,0 +1,1 @@
+"""The algorithms, and the compression that comes before them."""

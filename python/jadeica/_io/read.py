@@ -1,0 +1,142 @@
+"""Chooses the reader for each file."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from .._base.errors import InputError
+from .._base.words import listed
+from .._data.dataset import Dataset
+from .._data.objects import as_dataset
+from . import arrays, instruments, jcamp, spc, tables
+from .folder import data_files, stack
+from .options import Options
+
+Source = str | os.PathLike[str]
+Reader = Callable[[Path, Options], Dataset]
+
+_READERS: dict[str, Reader] = {
+    suffix: reader
+    for suffixes, reader in {
+        ".csv .tsv .txt .dpt .dat .prn .asc .xy .tab": tables.read_text,
+        ".xlsx .xlsm .xlsb .xls .ods": tables.read_workbook,
+        ".npy .npz": arrays.read_numpy,
+        ".mat": arrays.read_matlab,
+        ".jdx .dx .jcm .jcamp": jcamp.read_jcamp,
+        ".spc": spc.read_spc,
+        ".spa": instruments.read_omnic,
+        ".hdr": instruments.read_envi,
+        ".edf .bdf .fif .set .vhdr": instruments.read_recording,
+    }.items()
+    for suffix in suffixes.split()
+}
+
+
+def read(
+    source: Source | Iterable[Source] | Any,
+    *,
+    orientation: str | None = None,
+    header: bool | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str = "utf-8",
+    variable: str | None = None,
+    interpolate: bool = False,
+    threads: int | None = None,
+) -> Dataset:
+    """Reads a file, a folder or a list of paths. Printing the result says what was understood.
+
+    Objects of pandas, xarray and MNE are converted. The options settle what a file leaves open.
+
+    Args:
+        source: a path, several paths, or an object to convert.
+        orientation: "rows" or "columns": where a table holds each spectrum. "eem" says that the
+            whole table is one sample, emission by excitation.
+        header: whether a table's first row holds headings.
+        separator, decimal, encoding: of delimited text.
+        variable: the array in a .mat or .npz file, the sheet of a workbook, or the block of an
+            OPUS file.
+        interpolate: puts files with differing axes on the first one's, where they overlap.
+        threads: the cores to use. The default is all.
+
+    Returns:
+        A `Dataset` with one mixture per row, and NaN where a value is missing.
+    """
+    paths = as_paths(source)
+    if paths is None:
+        return as_dataset(source)
+    options = Options(orientation, header, separator, decimal, encoding, variable, threads)
+    files, skipped = input_files(paths)
+    if len(files) == 1:
+        data = _read_file(files[0], options)
+    else:
+        data = stack(files, lambda path: _read_file(path, options.for_one_of_many()), interpolate)
+    return (
+        data.omitting(f"Passed over {listed(path.name for path in skipped)}.") if skipped else data
+    )
+
+
+def as_paths(source: Any) -> list[Path] | None:
+    """The paths that `source` names, or None if it is data."""
+    if isinstance(source, str | os.PathLike):
+        return [Path(source)]
+    if hasattr(source, "shape") or hasattr(source, "info") or not isinstance(source, Iterable):
+        return None
+    items = list(source)
+    return list(map(Path, items)) if all(isinstance(i, str | os.PathLike) for i in items) else None
+
+
+def input_files(paths: list[Path]) -> tuple[list[Path], list[Path]]:
+    """The files that `paths` name, with folders opened, and those passed over."""
+    return data_files(paths, is_readable)
+
+
+def is_readable(path: Path) -> bool:
+    return _reader(path) is not None
+
+
+def companions(path: Path) -> list[Path]:
+    """A file, and those beside it that its reader may open: a header, or the values themselves."""
+    if _reader(path) not in (None, instruments.read_envi, instruments.read_recording):
+        return [path]
+    # cube.img goes with cube.hdr or cube.img.hdr, and a long a.fif goes on in a-1.fif.
+    related = re.compile(rf"{re.escape(path.stem)}(-\d+\.fif|\.[^.]+(\.hdr)?)?", re.IGNORECASE)
+    found = {entry for entry in path.parent.iterdir() if related.fullmatch(entry.name)}
+    if path.suffix.lower() == ".vhdr":
+        named = re.findall(r"^(?:Data|Marker)File=(.+)", path.read_text("latin-1"), re.MULTILINE)
+        found |= {path.parent / name.strip() for name in named}
+    return sorted(filter(Path.is_file, found | {path}))
+
+
+def _reader(path: Path) -> Reader | None:
+    suffix = (
+        Path(path.name.lower().removesuffix(".gz")).suffix if ".fif" in path.name else path.suffix
+    )
+    # OPUS numbers its files instead: .0, .1, .0001.
+    return instruments.read_opus if suffix[1:].isdecimal() else _READERS.get(suffix.lower())
+
+
+def _read_file(path: Path, options: Options) -> Dataset:
+    reader = _reader(path)
+    if reader is None and path.with_suffix(".hdr").is_file():
+        path, reader = path.with_suffix(".hdr"), instruments.read_envi
+    if reader is None:
+        raise InputError(f"{path}: unknown type of file. These are read: {' '.join(_READERS)} .0")
+    try:
+        if path.stat().st_size == 0:
+            raise InputError("the file is empty: export it again")
+        return reader(path, options)
+    except InputError as error:
+        raise type(error)(f"{path}: {error}") from error
+    except (MemoryError, PermissionError):
+        raise
+    except Exception as error:
+        # Libraries fail on damaged files in every possible way.
+        raise InputError(
+            f"{path}: the file is truncated, damaged or not what its name says "
+            f"({type(error).__name__}: {error}). Export it again"
+        ) from error

@@ -1,0 +1,1 @@
+"""Ways to embed the whole: batches, and the scikit-learn estimator."""

@@ -1,0 +1,1 @@
+"""A fitted model: making it, using it and storing it."""

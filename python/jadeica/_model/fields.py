@@ -1,0 +1,84 @@
+"""What a model holds. `Model` adds what it can do."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from types import MappingProxyType
+
+from .._base.arrays import Array
+from .._base.errors import InputError
+from .._base.result import Result, record
+from .._data.grid import Grid
+from .._data.recipe import Recipe
+from .._ica.sample_size import SampleSize
+from .._order.results import Order
+
+
+@record
+class ModelFields(Result):
+    """`X = mixing @ sources + offsets[:, None] + residuals`, by descending explained variance."""
+
+    sources: Array
+    """k x p: `unmixing @ X`. Each has variance 1, and its most intense value is positive."""
+    mixing: Array
+    """m x k: the proportions. They are not concentrations until calibrated."""
+    unmixing: Array
+    """k x m."""
+    offsets: Array
+    """m: each row's constant baseline."""
+    explained: Array
+    """k: each component's share of the variance."""
+    noise: float
+    """The root mean square of the residuals."""
+    converged: bool
+    iterations: int
+    order: Order | None
+    """The evidence for the number of components, if it was chosen from the data."""
+    nonnegative: bool
+    """Whether `refine` made it. Its sources are then clipped at zero."""
+    grid: Grid
+    recipe: Recipe
+    names: tuple[str, ...]
+    has_names: bool
+    """False if `names` only number the rows."""
+    usual_residuals: Array | None
+    """p: each variable's largest residual in training, if the fit set wild cells aside."""
+    image_shape: tuple[int, ...] | None
+    kind: str
+    scales: Array | None
+    """m: the size of each channel's type, if a recording mixed several."""
+    algorithm: str
+    """Its name, with its settings."""
+    citation: str
+    seed: int
+    learned_on_filtered: bool
+    sample_size: SampleSize
+    notes: tuple[str, ...]
+
+    @property
+    def n_components(self) -> int:
+        return len(self.sources)
+
+    @property
+    def row_names(self) -> tuple[str, ...] | None:
+        return self.names if self.has_names else None
+
+    @property
+    def settings(self) -> Mapping[str, str | int | bool]:
+        """How it was fitted."""
+        return MappingProxyType(
+            {
+                "algorithm": self.algorithm,
+                "seed": self.seed,
+                "learned_on_filtered": self.learned_on_filtered,
+            }
+        )
+
+    @property
+    def axis(self) -> Array:
+        return self.grid.axis
+
+
+def require_model(model: object) -> None:
+    if not isinstance(model, ModelFields):
+        raise InputError(f"model must be what fit or load returns, not a {type(model).__name__}")

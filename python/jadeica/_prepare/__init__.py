@@ -1,0 +1,1 @@
+"""Preprocessing, and its replay on new data."""

@@ -1,0 +1,165 @@
+"""A model's sources and proportions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ..._base.arrays import component_names
+from ..._base.errors import InputError
+from ..._model.fields import ModelFields
+from ..._model.model import Proportions
+from .sheets import Sheet, sheet_of
+from .style import (
+    BLUE,
+    LABEL_COLOURS,
+    PALETTE,
+    colour_bar,
+    finish,
+    insets,
+    label_lanes,
+    lane,
+    legend_beside,
+    plain,
+    thinned,
+    tiling,
+    unfolded_axis,
+)
+
+# More than these cannot be told apart on one page.
+_MOST_TRACES, _MOST_MAPS = 64, 25
+_MOST_NAMES = 36
+
+
+@sheet_of.register(ModelFields)
+def sources_sheet(model: ModelFields, labels: Sequence[str] = ()) -> Sheet:
+    return Sheet(
+        [partial(_sources, model, labels=labels)], _size(model.n_components, _is_eem(model))
+    )
+
+
+@sheet_of.register
+def _proportions_sheet(shown: Proportions) -> Sheet:
+    size = _size(shown.model.n_components, shown.model.image_shape is not None)
+    return Sheet([partial(_proportions, shown.model, color_by=shown.color_by)], size)
+
+
+def _size(count: int, as_maps: bool) -> tuple[float, float]:
+    if not as_maps:
+        return 7.5, max(2.5, min(0.85 * count, 5 + 0.22 * min(count, _MOST_TRACES)))
+    rows, columns = tiling(min(count, _MOST_MAPS))
+    return 3.6 * columns, 2.9 * rows
+
+
+def _is_eem(model: ModelFields) -> bool:
+    return len(model.grid.shape) == 2 and min(model.grid.shape) > 1
+
+
+def _names(model: ModelFields, labels: Sequence[str], most: int, joint: str) -> list[str]:
+    names = component_names(min(model.n_components, most))
+    return [f"{name}{joint}{label}" for name, label in zip(names, labels, strict=False)] or names
+
+
+def _title(title: str, shown: int, model: ModelFields) -> str:
+    return (
+        title
+        if shown == model.n_components
+        else f"{title}: the first {shown} of {model.n_components}"
+    )
+
+
+def _sources(model: ModelFields, ax: Axes, labels: Sequence[str] = ()) -> None:
+    grid = model.grid
+    if _is_eem(model):
+        names = _names(model, labels, _MOST_MAPS, ": ")
+        for panel, source, name in zip(insets(ax, len(names)), model.sources, names, strict=False):
+            image = panel.contourf(
+                grid.ticks(0), grid.ticks(1), grid.fold(source).T, 12, cmap="viridis"
+            )
+            colour_bar(panel, image)
+            finish(panel, grid.label(0), grid.label(1), name)
+        return
+    positions, label = unfolded_axis(grid)
+    names = _names(model, labels, _MOST_TRACES, "\n" if model.n_components <= 12 else " ")
+    for index, source in enumerate(model.sources[: len(names)]):
+        colour = LABEL_COLOURS[labels[index]] if labels else BLUE
+        places, values = thinned(positions, grid.fold(source).ravel())
+        ax.plot(places, lane(values, index), color=colour, linewidth=0.9)
+    label_lanes(ax, names)
+    ax.set_xlim(*positions[grid.indices()[[0, -1]]])
+    finish(
+        ax,
+        label,
+        "Source, each on its own scale" if len(names) <= 12 or not labels else "",
+        _title("Sources", len(names), model),
+    )
+
+
+def _proportions(model: ModelFields, ax: Axes, color_by: Any = None) -> None:
+    if model.image_shape is not None:
+        names = _names(model, (), _MOST_MAPS, "")
+        for panel, column, name in zip(insets(ax, len(names)), model.mixing.T, names, strict=False):
+            colour_bar(
+                panel,
+                panel.imshow(column.reshape(model.image_shape), "viridis", interpolation="nearest"),
+            )
+            finish(panel, "Column", "Row", name)
+        return
+    names, count = _names(model, (), _MOST_TRACES, ""), len(model.mixing)
+    rows = np.arange(0, count, 1 + count // 5000)
+    places = np.tile(rows, len(names))
+    heights = np.concatenate(
+        [lane(column[rows], index) for index, column in enumerate(model.mixing.T[: len(names)])]
+    )
+    ax.hlines(0.5 - np.arange(1, len(names)), -0.5, count - 0.5, "#dddddd", linewidth=0.6)
+    area = float(np.clip(1500 / len(rows), 1, 20))
+    if color_by is None:
+        ax.scatter(places, heights, area, BLUE, linewidths=0)
+    elif np.shape(color_by) != (count,):
+        raise InputError(f"color_by has shape {np.shape(color_by)}: give one value per sample")
+    else:
+        _coloured(ax, places, heights, area, np.asarray(color_by)[places])
+    label_lanes(ax, names)
+    ax.set_xlim(-0.5, count - 0.5)
+    noun = "Channel" if model.kind == "recording" else "Sample"
+    finish(
+        ax,
+        noun,
+        "Proportion, each on its own scale",
+        _title("Proportions", len(names), model),
+        True,
+    )
+    if count <= _MOST_NAMES and model.has_names:
+        ax.set_xticks(
+            rows,
+            [plain(name, 9) for name in model.names],
+            rotation=40,
+            ha="right",
+            rotation_mode="anchor",
+            fontsize="x-small",
+        )
+        ax.set_xlabel("")
+
+
+def _coloured(ax: Axes, places: Any, heights: Any, area: float, values: Any) -> None:
+    if values.dtype.kind not in "fiu":
+        values = values.astype(str)
+    classes = np.unique(values)
+    if values.dtype.kind != "U" and len(classes) > len(PALETTE):
+        colour_bar(ax, ax.scatter(places, heights, area, values, cmap="viridis", linewidths=0))
+        return
+    handles = []
+    for index, name in enumerate(classes[:35]):
+        own = values == name if index < 34 else values >= name
+        colour, marker = PALETTE[index % len(PALETTE)], "os^Dv"[index % 5]
+        handles.append(
+            ax.scatter(places[own], heights[own], area, colour, marker=marker, linewidths=0)
+        )
+    texts = [" " + plain(name, 9) for name in classes[:34]]
+    if len(classes) > 34:
+        texts.append("others")
+    legend_beside(ax, handles, texts)

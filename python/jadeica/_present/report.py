@@ -1,0 +1,83 @@
+"""The report, as one offline page."""
+
+from __future__ import annotations
+
+from importlib import resources
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._analysis.analysis import Analysis
+from .._base.words import counted, listed
+from .._order.results import RecordingOrder, SpectraOrder
+from .figures import data_url
+
+_SHOWN_SAMPLES = 200
+
+
+def report_page(analysis: Analysis, summary: dict[str, Any], pictures: dict[str, bytes]) -> str:
+    import jinja2
+
+    source = resources.files(__package__).joinpath("report.html.jinja").read_text("utf-8")
+    environment = jinja2.Environment(
+        autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    environment.filters["cell"] = lambda value: (
+        f"{value:.4g}" if isinstance(value, float) else value
+    )
+    table = analysis.table()
+    return environment.from_string(source).render(
+        analysis=analysis,
+        headline=counted(analysis.n_components),
+        summary=summary,
+        pictures={name: data_url(picture) for name, picture in pictures.items()},
+        headings=list(table),
+        samples=list(zip(*(column[:_SHOWN_SAMPLES] for column in table.values()), strict=True)),
+        methods=methods_paragraph(analysis),
+        versions=f"jadeica {_core.VERSION}, NumPy {np.__version__}",
+    )
+
+
+def methods_paragraph(analysis: Analysis) -> str:
+    """What was done, in words fit for a paper."""
+    model, order, sentences = analysis.model, analysis.order, []
+    if model:
+        if steps := [step.describe() for step in model.recipe]:
+            sentences.append(f"The data were preprocessed by {listed(steps)}.")
+        sentences.append(
+            f"Independent component analysis of {counted(len(model.mixing), 'mixture')} of "
+            f"{counted(model.sources.shape[1], 'variable')} was carried out with "
+            f"{model.citation or model.algorithm}, using jadeica {_core.VERSION}."
+        )
+    if isinstance(order, SpectraOrder):
+        sentences.append(
+            f"The number of components ({order.n_components}) was chosen by ICA-by-Blocks "
+            f"(Jouan-Rimbaud Bouveresse et al., 2012) over {len(order.agreement)} random splits of "
+            "the samples into halves, as the highest order at which every component was "
+            "reproduced beyond chance in most splits, and none was an overlearned spike."
+        )
+        if len(order.wild_cells):
+            cells = counted(len(order.wild_cells), "isolated outlying value")
+            sentences.append(f"Before that, {cells} had been replaced by model estimates.")
+        if order.variable_weights is not None or order.row_weights is not None:
+            sentences.append("Noisy variables or samples were weighted down while fitting.")
+    elif isinstance(order, RecordingOrder):
+        sentences.append(
+            f"The data were compressed to {counted(order.n_components, 'principal component')}, "
+            "as supported by their effective sample size, and the reliability of each component "
+            "was assessed by comparing its mixing maps in the two halves of the recording."
+        )
+    else:
+        sentences.append(f"The number of components was set to {analysis.n_components}.")
+    if model and model.nonnegative:
+        sentences.append(
+            "The solution was then transformed to non-negative spectra and proportions under a "
+            "minimum-volume criterion."
+        )
+    if analysis.diagnosis:
+        sentences.append(
+            "Components were screened for overlearning (Hyvärinen et al., 1999), and "
+            f"{analysis.diagnosis.n_components} of {analysis.n_components} passed."
+        )
+    return " ".join(sentences)
