@@ -16,7 +16,6 @@ const WILD: WildLimits = WildLimits {
     shoulder: 0.2,
     most_per_row: 16,
     least_freedom: 0.05,
-    chance_of_hits: 0.05,
 };
 
 /// Three peaked sources, and 40 noisy mixtures of them.

@@ -17,7 +17,10 @@ __all__ = [
     "ComparisonLimits",
     "Comparisons",
     "Decomposition",
+    "Dependence",
+    "Distortions",
     "Mixtures",
+    "PrincipalComponents",
     "Projection",
     "RefineLimits",
     "Refinement",
@@ -28,12 +31,15 @@ __all__ = [
     "Screening",
     "Shapes",
     "SpikeLimits",
+    "Variation",
     "Whitened",
     "WildLimits",
     "admit_shape",
     "best_pairing",
     "decode",
+    "dependence",
     "format_table",
+    "levelling_weights",
     "noise_weights",
     "parse_table",
     "sample_size",
@@ -78,7 +84,7 @@ class Mixtures:
         order: int,
         algorithm: object,
         limits: SampleSizeLimits,
-        target: Mixtures | None,
+        target: tuple[Mixtures, Mixtures] | None,
         keep_maps: bool,
     ) -> tuple[Decomposition, SampleSize]: ...
     def project(self, sources: _Array, nonnegative: bool) -> Projection: ...
@@ -93,23 +99,31 @@ class Mixtures:
     def ica_by_blocks(
         self, blocks: Sequence[_Indices], limit: int, algorithm: object
     ) -> list[Agreement]: ...
-    def residual_profile(
-        self, limit: int, adjacent: _Flags | None
-    ) -> tuple[ResidualProfile, _Array]: ...
+    def residual_profile(self, limit: int, adjacent: _Flags | None) -> ResidualProfile: ...
     def durbin_watson(self, adjacent: _Flags | None) -> _Array: ...
     def durbin_watson_by_line(self, order: int, lines: Sequence[_Indices]) -> _Array: ...
     def kmo(self, limit: int) -> _Array: ...
     def shapes(self, held_out: float) -> Shapes: ...
     def share_within(self, reference: _Array) -> _Array: ...
     def screen(self, halves: Sequence[_Indices], limit: int, limits: WildLimits) -> Screening: ...
+    def weakest_sample_size(
+        self, limit: int, count: int, limits: SampleSizeLimits
+    ) -> SampleSize: ...
     def suspect_variables(
-        self,
-        components: _Array,
-        ssr: _Array,
-        variable_noise: _Array,
-        reach: int,
-        limits: SpikeLimits,
+        self, ssr: _Array, variable_noise: _Array, reach: int, limits: SpikeLimits
     ) -> list[_Indices]: ...
+    def variation(self) -> Variation: ...
+    def principal_components(
+        self, limit: int, adjacent: _Flags | None, lone: float
+    ) -> PrincipalComponents: ...
+    def distortions(self, limit: int, adjacent: _Flags | None, degree: int) -> Distortions: ...
+    def found_in_halves(
+        self,
+        splits: Sequence[Sequence[_Indices]],
+        sources: _Array,
+        order: int,
+        algorithm: object | None,
+    ) -> _Array: ...
     def compare_splits(
         self,
         splits: Sequence[Sequence[_Indices]],
@@ -120,6 +134,8 @@ class Mixtures:
 
 def admit_shape(rows: int, columns: int) -> None: ...
 def best_pairing(similarity: _Array) -> list[int]: ...
+def dependence(mixing: _Array) -> Dependence: ...
+def levelling_weights(noise: _Array, spread: _Array, loud: float) -> tuple[_Array, float]: ...
 def noise_weights(noise: _Array, factor: float) -> _Array | None: ...
 def sample_size(signals: _Array, limits: SampleSizeLimits, threads: int) -> SampleSize: ...
 def stability(sources: _Array, algorithm: object, threads: int) -> _Array: ...
@@ -174,6 +190,41 @@ class Decomposition:
     def converged(self) -> bool: ...
     @property
     def iterations(self) -> int: ...
+
+@final
+class Dependence:
+    @property
+    def components(self) -> _Indices: ...
+    @property
+    def predicted(self) -> _Array: ...
+
+@final
+class Distortions:
+    @property
+    def shift(self) -> _Array: ...
+    @property
+    def bend(self) -> _Array: ...
+    @property
+    def background(self) -> _Array: ...
+    @property
+    def own_bands(self) -> _Array: ...
+
+@final
+class PrincipalComponents:
+    @property
+    def size(self) -> _Array: ...
+    @property
+    def total(self) -> float: ...
+    @property
+    def roughness(self) -> _Array: ...
+    @property
+    def main_row(self) -> _Indices: ...
+    @property
+    def main_share(self) -> _Array: ...
+    @property
+    def lone_rows(self) -> _Indices: ...
+    @property
+    def lone_variables(self) -> _Indices: ...
 
 @final
 class Projection:
@@ -234,6 +285,13 @@ class Shapes:
     def kurtosis_elsewhere(self) -> _Array: ...
 
 @final
+class Variation:
+    @property
+    def spread(self) -> _Array: ...
+    @property
+    def roughness(self) -> _Array: ...
+
+@final
 class Whitened:
     @property
     def components(self) -> _Array: ...
@@ -292,5 +350,4 @@ class WildLimits:
         shoulder: float,
         most_per_row: int,
         least_freedom: float,
-        chance_of_hits: float,
     ) -> Self: ...

@@ -2,7 +2,7 @@
 
 pub(crate) mod blocks;
 mod kmo;
-mod residuals;
+pub(crate) mod residuals;
 mod shape;
 mod stability;
 
@@ -10,4 +10,4 @@ pub use blocks::{Agreement, ica_by_blocks};
 pub use kmo::kmo;
 pub use residuals::{ResidualProfile, durbin_watson, durbin_watson_by_line, residual_profile};
 pub use shape::{Shapes, shapes};
-pub use stability::{share_within, stability};
+pub use stability::{Dependence, dependence, share_within, stability};

@@ -240,7 +240,7 @@ fn ratio(steps: f64, squares: f64, rounding: f64) -> f64 {
 }
 
 /// Per variable, 1 if a difference is taken to the next one and 0 if not.
-fn links(adjacent: Option<&[bool]>, columns: usize) -> Result<Vec<f64>> {
+pub(crate) fn links(adjacent: Option<&[bool]>, columns: usize) -> Result<Vec<f64>> {
     let fits = adjacent.is_none_or(|adjacent| adjacent.len() + 1 == columns);
     require(fits, "adjacent needs one entry per neighbouring pair of variables")?;
     let linked = |j: usize| j + 1 < columns && adjacent.is_none_or(|adjacent| adjacent[j]);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use ndarray::{Array2, ArrayView2, Axis, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 
 use crate::data::whiten::KeptWhitening;
 use crate::numerics::context::spans;
@@ -80,9 +80,9 @@ pub struct Cell {
 pub struct Adjustments {
     /// Cells that are read as another value.
     pub replaced: Vec<Cell>,
-    /// A positive factor for each variable, applied after centring.
+    /// A factor for each variable, applied after centring. 0 leaves the variable out.
     pub variable_weights: Option<Vec<f64>>,
-    /// The same for each row.
+    /// A positive factor for each row.
     pub row_weights: Option<Vec<f64>>,
     /// The values were once stored in single precision, so rank is judged at that precision.
     pub single_precision: bool,
@@ -146,17 +146,16 @@ impl<'a> Mixtures<'a> {
         }
         admit_shape(rows, columns)?;
         context.require_memory(6 * rows)?;
-        for (weights, count) in
-            [(&adjustments.variable_weights, columns), (&adjustments.row_weights, rows)]
-        {
-            let fit = |weights: &Vec<f64>| {
-                weights.len() == count && weights.iter().all(|w| w.is_finite() && *w > 0.0)
-            };
-            require(
-                weights.as_ref().is_none_or(fit),
-                "give one positive weight per variable or row",
-            )?;
-        }
+        let usable = |weights: &Vec<f64>, count: usize, least: f64| {
+            let each = weights.iter().all(|weight| weight.is_finite() && *weight >= least);
+            weights.len() == count && each && weights.iter().any(|weight| *weight > 0.0)
+        };
+        let by_variable = adjustments.variable_weights.iter().all(|w| usable(w, columns, 0.0));
+        let by_row = adjustments.row_weights.iter().all(|w| usable(w, rows, f64::MIN_POSITIVE));
+        require(
+            by_variable && by_row,
+            "give one weight per variable or row: only a variable's can be 0",
+        )?;
         adjustments.replaced.sort_by_key(|cell| cell.row);
         let blank = Scan {
             scale: 1.0,
@@ -204,8 +203,23 @@ impl<'a> Mixtures<'a> {
         self.scan.scale
     }
 
+    /// Signals over the same variables, centred and weighted as a row is; and their means.
+    pub(crate) fn centred_alike(&self, signals: ArrayView2<f64>) -> (Array2<f64>, Array1<f64>) {
+        let weights = self.scan.adjustments.variable_weights.as_deref().map(ArrayView1::from);
+        let means = match weights {
+            Some(weights) => signals.dot(&weights) / weights.sum(),
+            None => signals.mean_axis(Axis(1)).expect("there are variables"),
+        };
+        let mut centred =
+            signals.as_standard_layout().into_owned() - means.view().insert_axis(Axis(1));
+        if let Some(weights) = weights {
+            centred *= &weights;
+        }
+        (centred, means)
+    }
+
     /// The weight of each row in view.
-    pub fn row_weights(&self) -> ndarray::Array1<f64> {
+    pub fn row_weights(&self) -> Array1<f64> {
         self.rows.iter().map(|&row| weight(&self.scan.adjustments.row_weights, row)).collect()
     }
 

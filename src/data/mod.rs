@@ -7,11 +7,11 @@ mod savitzky_golay;
 mod scan;
 #[cfg(feature = "python")]
 pub(crate) mod table;
-mod weights;
+pub(crate) mod weights;
 pub(crate) mod whiten;
 
 pub use filters::{autocorrelations, correlate, less_moving_average, standardise};
 pub use mixtures::{Adjustments, Cell, MAX_SHORT_SIDE, Mixtures, Values, admit_shape};
 pub use savitzky_golay::SavitzkyGolay;
-pub use weights::{noise_weights, type_weights};
+pub use weights::{Variation, levelling_weights, noise_weights, type_weights, variation};
 pub use whiten::{Whitened, Whitening};

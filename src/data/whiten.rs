@@ -16,8 +16,6 @@ const RESOLVED: f64 = 1e-10;
 /// Above this ratio of eigenvalues, one projection is white to about eleven digits.
 const WELL_CONDITIONED: f64 = 1e-5;
 
-/// A whitening is kept if the data are at least this many times as large.
-const KEPT_SHARE: usize = 8;
 /// The error of a Gram matrix and its eigenvectors, relative to its largest eigenvalue.
 const LEAK: f64 = 16.0 * f64::EPSILON;
 
@@ -81,17 +79,28 @@ impl Whitening {
 
     /// As [`Self::at_most`], but constant data give no components.
     pub(crate) fn up_to(mixtures: &Mixtures, order: usize, context: Context) -> Result<Self> {
-        let kept = mixtures.kept().and_then(|kept| kept.whitening.clone());
-        if let Some((_, whitening)) = kept.filter(|(depth, _)| (1..=*depth).contains(&order)) {
-            context.require_memory(mixtures.components_memory(order))?;
-            return Ok(whitening.leading(order));
+        match mixtures.kept_whitening(order) {
+            Some(whitening) => {
+                context.require_memory(mixtures.components_memory(order))?;
+                Ok(whitening.leading(order))
+            }
+            None => Self::computed(mixtures, order, context),
         }
-        let whitening = Self::computed(mixtures, order, context)?;
-        // A copy of a whitening that is as large as the data would double the memory of a fit.
-        if mixtures.whole && KEPT_SHARE * whitening.order() <= mixtures.short_side() {
-            context.require_memory(mixtures.components_memory(order))?;
-            let copy = Arc::new(whitening.clone());
-            mixtures.kept().expect("all rows are in view").whitening = Some((order, copy));
+    }
+
+    /// As [`Self::at_most`]. The mixtures keep it, and it serves every lower order from then on.
+    ///
+    /// # Errors
+    /// As [`Self::at_most`].
+    pub fn shared(mixtures: &Mixtures, order: usize, context: Context) -> Result<Arc<Self>> {
+        match mixtures.kept_whitening(order) {
+            Some(whitening) if whitening.order() <= order => return Ok(whitening),
+            Some(_) => return Ok(Arc::new(Self::at_most(mixtures, order, context)?)),
+            None => {}
+        }
+        let whitening = Arc::new(Self::at_most(mixtures, order, context)?);
+        if let Some(mut kept) = mixtures.kept() {
+            kept.whitening = Some((order, whitening.clone()));
         }
         Ok(whitening)
     }
@@ -204,6 +213,11 @@ impl Mixtures<'_> {
             0 => Err(Error::Constant),
             rank => Ok(rank),
         }
+    }
+
+    fn kept_whitening(&self, order: usize) -> Option<Arc<Whitening>> {
+        let (depth, whitening) = self.kept()?.whitening.clone()?;
+        (1..=depth).contains(&order).then_some(whitening)
     }
 
     fn kept(&self) -> Option<MutexGuard<'_, KeptWhitening>> {

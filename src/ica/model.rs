@@ -103,7 +103,8 @@ pub fn decompose_whitened(
 
 /// Applies the unmixing of a model that was `learned` on a weighted or filtered copy of `mixtures`.
 ///
-/// `row_weights` are those of the copy. With `keep_maps` the mixing is the copy's too: in a
+/// `row_weights` are those of the copy. `weighted` are the mixtures with the variables' weights, by
+/// which the proportions are fitted. With `keep_maps` the mixing is the copy's too: in a
 /// recording, the slow drifts that a filter removed would distort maps that were fitted afresh.
 ///
 /// # Errors
@@ -112,6 +113,7 @@ pub fn transfer(
     learned: Decomposition,
     row_weights: ArrayView1<f64>,
     mixtures: &Mixtures,
+    weighted: &Mixtures,
     keep_maps: bool,
     context: Context,
 ) -> Result<Decomposition> {
@@ -125,7 +127,7 @@ pub fn transfer(
             "a component of learn_on is absent from X: give a filtered copy of X".into(),
         )
     })?;
-    let fit = project(mixtures, sources.view(), false, context)?;
+    let fit = project(weighted, sources.view(), false, context)?;
     let (mut mixing, mut offsets) = (fit.proportions, fit.offsets);
     let mut weights = Array1::ones(mixtures.rows());
     if keep_maps {

@@ -20,6 +20,8 @@ pub struct Projection {
 
 /// Fits each row with the rows of `sources`. A row gives the same bits alone as among others.
 ///
+/// If the variables have weights, the fit and the misfit are weighted.
+///
 /// # Errors
 /// If the sources have other variables than the data, or are linearly dependent.
 pub fn project(
@@ -74,8 +76,7 @@ pub(crate) fn centred_sources(
     let fits = sources.nrows() > 0 && sources.ncols() == mixtures.columns();
     require(fits, "the sources and the data have different variables")?;
     context.require_memory(sources.len() + (sources.nrows() + 3) * mixtures.rows())?;
-    let baselines = sources.mean_axis(Axis(1)).expect("there are variables");
-    let rows = sources.as_standard_layout().into_owned() - baselines.view().insert_axis(Axis(1));
+    let (rows, baselines) = mixtures.centred_alike(sources);
     let overlap = inner_products(rows.view(), rows.view(), context)?;
     let (_, whitener) = cholesky(overlap.view()).ok_or(Error::Numerical("the projection"))?;
     Ok(CentredSources { rows, baselines, overlap, whitener })

@@ -27,8 +27,6 @@ pub struct WildLimits {
     pub most_per_row: usize,
     /// A variable is judged only if the other variables decide at least this share of its fit.
     pub least_freedom: f64,
-    /// Hits in one variable are a band if chance would give so many less often than this.
-    pub chance_of_hits: f64,
 }
 
 /// Per variable, the largest residual that `sources` leave in any row, or in the median variable.
@@ -44,18 +42,17 @@ pub fn largest_residuals(
     let (rows, columns) = (mixtures.rows(), mixtures.columns());
     let fits = mixing.dim() == (rows, sources.nrows()) && sources.ncols() == columns;
     require(fits, "the model and the data have different shapes")?;
-    context.require_memory(mixing.len() + 8 * columns)?;
-    let (scores, baselines) = (&mixing * mixtures.scale(), sources.mean_axis(Axis(1)));
-    let baselines = scores.dot(&baselines.expect("there are variables"));
+    context.require_memory(mixing.len() + sources.len() + 8 * columns)?;
+    let (scores, (sources, _)) = (&mixing * mixtures.scale(), mixtures.centred_alike(sources));
     let strips = context.map(spans(0..columns, 512), |strip| {
         let piece = |rows: Range<usize>| {
             let mut largest = vec![0.0; strip.len()];
             for band in spans(rows, 32) {
                 let scores = scores.slice(s![band.clone(), ..]);
-                let tile = less_fit(mixtures, scores, sources, band.clone(), strip.clone());
-                vectorized!(for (offset, row) in band.enumerate() {
+                let tile = less_fit(mixtures, scores, sources.view(), band.clone(), strip.clone());
+                vectorized!(for offset in 0..band.len() {
                     for (most, value) in largest.iter_mut().zip(row_of(tile.view(), offset)) {
-                        let size = (value + baselines[row]).abs();
+                        let size = value.abs();
                         *most = if size > *most { size } else { *most };
                     }
                 });

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use ndarray::{Array1, Array2, Axis, s};
 
-use super::splits::each_half;
+use super::halves::each_half;
 use crate::data::{Cell, Mixtures, Whitening};
 use crate::ica::wild::{Predictor, WildLimits};
 use crate::numerics::context::spans;
@@ -81,7 +81,7 @@ pub fn screen(
     let [first, second] = &predictors;
     let cross = inner_products(first.basis.view(), second.basis.view(), context)? / columns as f64;
     Ok(Screening {
-        wild: without_shared_bands(wild, columns, limits.chance_of_hits),
+        wild,
         variable_noise: in_units(squares),
         unpredicted: in_units(unpredicted),
         row_noise: row_noise / mixtures.scale(),
@@ -89,19 +89,6 @@ pub fn screen(
             .map(|order| cross.slice(s![..order, ..order]).pow2().sum())
             .collect(),
     })
-}
-
-/// Rays strike anywhere. More hits in one variable than chance explains are a band of a rare source.
-fn without_shared_bands(mut wild: Vec<Cell>, columns: usize, chance: f64) -> Vec<Cell> {
-    let mut hits = vec![0; columns];
-    wild.iter().for_each(|cell| hits[cell.column] += 1);
-    let rate = wild.len() as f64 / columns as f64;
-    let log_chance = |count: usize| (1..=count).map(|i| (rate / i as f64).ln()).sum::<f64>() - rate;
-    let by_chance = |count: usize| {
-        count < 2 || count as f64 <= rate || columns as f64 * log_chance(count).exp() > chance
-    };
-    wild.retain(|cell| by_chance(hits[cell.column]));
-    wild
 }
 
 /// Some rows, and a model that was fitted without them.

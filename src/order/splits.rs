@@ -1,13 +1,15 @@
 //! What two halves of the rows agree on, order by order: the evidence for the number of components.
 
-use ndarray::{Array2, ArrayView2, Axis, s};
+use super::halves::{Half, admit_splits, whiten_halves};
+use crate::numerics::statistics::largest;
+use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 
 use crate::criteria::blocks::{absolute_correlations, matched_correlations};
 use crate::numerics::error::require;
 use crate::numerics::linalg::{cholesky, inner_products, product, singular_values};
 
-use crate::data::{Mixtures, Whitening};
-use crate::ica::{Separator, Subspace};
+use crate::data::Mixtures;
+use crate::ica::{Jade, Separator};
 use crate::numerics::{Context, Result};
 
 /// The thresholds of [`compare_halves`].
@@ -62,18 +64,8 @@ pub fn compare_halves(
     algorithm.admit(limit)?;
     let within = suspects.iter().flatten().all(|&column| column < mixtures.columns());
     require(within, "a suspect variable is past the last")?;
-    let (whitenings, components);
-    let subspaces: [Subspace; 2] = if algorithm.needs_coordinates() {
-        whitenings = each_half(mixtures, halves, limit, context, |half| {
-            Ok((half.clone(), Whitening::up_to(half, limit, context)?))
-        })?;
-        whitenings.each_ref().map(|(half, whitening)| Subspace::new(half, whitening))
-    } else {
-        components = each_half(mixtures, halves, limit, context, |half| {
-            Whitening::components_up_to(half, limit, context)
-        })?;
-        components.each_ref().map(|basis| basis.view().into())
-    };
+    let halves = whiten_halves(mixtures, halves, limit, algorithm, context)?;
+    let subspaces = halves.each_ref().map(Half::subspace);
     let limit = subspaces[0].whitened.nrows().min(subspaces[1].whitened.nrows());
     let [a, b] = subspaces.each_ref().map(|half| half.whitened.slice(s![..limit, ..]));
     let cross = inner_products(a, b, context)? / mixtures.columns() as f64;
@@ -116,13 +108,7 @@ pub fn compare_splits(
     limits: &ComparisonLimits,
     context: Context,
 ) -> Result<Comparisons> {
-    if let Some(halves) = splits.first() {
-        let order = suspects.len();
-        algorithm.admit(order)?;
-        let each = halves_memory(mixtures, halves, order, context)?;
-        let separating = algorithm.memory(order, context);
-        context.require_memory(context.at_once(splits.len()) * (each + separating))?;
-    }
+    admit_splits(mixtures, splits, suspects.len(), algorithm, context)?;
     let each = context.map(splits, |halves| {
         compare_halves(mixtures, halves, suspects, algorithm, limits, context)
     })?;
@@ -137,30 +123,62 @@ pub fn compare_splits(
     })
 }
 
-fn halves_memory(
+/// For each of a model's sources: how well two halves of the rows find it, each by itself.
+///
+/// Each half is separated at `order`, or at its rank. The result is the lowest |r| among the source
+/// and the components of the two halves that resemble it most. With no `algorithm`, those are its
+/// projections on the halves' subspaces.
+///
+/// # Errors
+/// If the sources have other variables, or the algorithm refuses the order.
+pub fn found_in_halves(
     mixtures: &Mixtures,
-    halves: &[Vec<usize>; 2],
+    splits: &[[Vec<usize>; 2]],
+    sources: ArrayView2<f64>,
     order: usize,
+    algorithm: Option<&dyn Separator>,
     context: Context,
-) -> Result<usize> {
-    halves.iter().map(|rows| Ok(mixtures.select(rows)?.whitening_memory(order, context))).sum()
-}
-
-/// Runs `whiten`, which goes up to `order`, on each half.
-pub(super) fn each_half<'a, T: Send>(
-    mixtures: &Mixtures<'a>,
-    halves: &[Vec<usize>; 2],
-    order: usize,
-    context: Context,
-    whiten: impl Fn(&Mixtures<'a>) -> Result<T> + Sync,
-) -> Result<[T; 2]> {
-    if mixtures.is_wide() {
-        // Every half of every split is a corner of this one.
-        mixtures.gram(context)?;
+) -> Result<Array2<f64>> {
+    let (separates, algorithm) = (algorithm.is_some(), algorithm.unwrap_or(&Jade));
+    require(sources.ncols() == mixtures.columns(), "the sources have other variables")?;
+    admit_splits(mixtures, splits, order, algorithm, context)?;
+    let count = mixtures.columns() as f64;
+    let (mut sources, _) = mixtures.centred_alike(sources);
+    for mut source in sources.rows_mut() {
+        source /= (source.dot(&source) * count).sqrt().max(f64::MIN_POSITIVE);
     }
-    context.require_memory(halves_memory(mixtures, halves, order, context)?)?;
-    let both = context.map(halves, |rows| whiten(&mixtures.select(rows)?))?;
-    Ok(both.try_into().ok().expect("two halves"))
+    let each = context.map(splits, |halves| {
+        let halves = whiten_halves(mixtures, halves, order, algorithm, context)?;
+        let subspaces = halves.each_ref().map(Half::subspace);
+        if subspaces.iter().any(|half| half.whitened.is_empty()) {
+            return Ok(Array1::zeros(sources.nrows()));
+        }
+        // Per half and source: the nearest component, as a row of the demixing, and |r| with it.
+        let nearest = context.map(&subspaces, |half| {
+            let mut overlap = inner_products(sources.view(), half.whitened, context)?;
+            if !separates {
+                let lengths = overlap.pow2().sum_axis(Axis(1)).sqrt() + f64::MIN_POSITIVE;
+                overlap /= &lengths.view().insert_axis(Axis(1));
+                return Ok((overlap, lengths));
+            }
+            let demixing =
+                algorithm.separate(half, &[half.whitened.nrows()], context)?.remove(0).demixing;
+            let between = product(overlap.view(), demixing.t()).abs();
+            let best = between.map_axis(Axis(1), |row| {
+                (0..row.len()).max_by(|&a, &b| row[a].total_cmp(&row[b])).expect("not empty")
+            });
+            Ok((demixing.select(Axis(0), &best.to_vec()), between.map_axis(Axis(1), largest)))
+        })?;
+        let cross = inner_products(subspaces[0].whitened, subspaces[1].whitened, context)? / count;
+        let agreement =
+            (product(nearest[0].0.view(), cross.view()) * &nearest[1].0).sum_axis(Axis(1));
+        Ok(Array1::from_shape_fn(sources.nrows(), |source| {
+            agreement[source].abs().min(nearest[0].1[source]).min(nearest[1].1[source])
+        }))
+    })?;
+    Ok(Array2::from_shape_fn((splits.len(), sources.nrows()), |(split, source)| {
+        each[split][source]
+    }))
 }
 
 /// The weakest canonical correlation between two whitened bases, once some variables are left out.

@@ -1,6 +1,6 @@
 //! Asks Linux for huge pages behind large arrays, as NumPy does for its own.
 //!
-//! Touching a fresh array page by page otherwise takes as long as computing it.
+//! Touching a fresh array page by page otherwise takes one to three times as long as computing it.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 

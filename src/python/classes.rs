@@ -16,6 +16,12 @@ results! {
         sources: Matrix, mixing: Matrix, unmixing: Matrix, offsets: Vector, explained: Vector,
         noise: f64, converged: bool, iterations: usize,
     }
+    Dependence { components: Array1<usize>, predicted: Vector }
+    Distortions { shift: Vector, bend: Vector, background: Vector, own_bands: Vector }
+    PrincipalComponents {
+        size: Vector, total: f64, roughness: Vector, main_row: Array1<usize>, main_share: Vector,
+        lone_rows: Array1<usize>, lone_variables: Array1<usize>,
+    }
     Projection { proportions: Matrix, offsets: Vector, misfit: Vector }
     Refinement { model: crate::Decomposition }
     ResidualProfile { durbin_watson: Matrix, ssr: Vector }
@@ -28,6 +34,7 @@ results! {
         position: Array1<usize>, height: Vector, width: Array1<usize>, kurtosis: Vector,
         kurtosis_elsewhere: Vector,
     }
+    Variation { spread: Vector, roughness: Vector }
     Whitened { components: Matrix, whitener: Matrix, explained: Vector }
 }
 
@@ -45,6 +52,5 @@ limits! {
     }
     WildLimits {
         over_variable: f64, over_row: f64, shoulder: f64, most_per_row: usize, least_freedom: f64,
-        chance_of_hits: f64,
     }
 }

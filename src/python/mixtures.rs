@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use ndarray::{Array1, Array2};
+use ndarray::{Array1, Array2, s};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
@@ -188,25 +188,31 @@ impl Mixtures {
         order: usize,
         algorithm: Algorithm,
         limits: &SampleSizeLimits,
-        target: Option<&Self>,
+        target: Option<(PyRef<Self>, PyRef<Self>)>,
         keep_maps: bool,
     ) -> Exported<(crate::Decomposition, crate::SampleSize)> {
-        target.unwrap_or(self).with(py, |applied_to| {
-            self.separate(py, algorithm, |mixtures, algorithm, context| {
-                algorithm.admit(order.min(mixtures.short_side()))?;
-                let whitening = Whitening::new(mixtures, order, context)?;
-                let size = whitening.sample_size(&limits.0, context)?;
-                let mut model = crate::decompose_whitened(mixtures, whitening, algorithm, context)?;
-                if target.is_some() {
-                    model = crate::transfer(
-                        model,
-                        mixtures.row_weights().view(),
-                        applied_to,
-                        keep_maps,
-                        context,
-                    )?;
-                }
-                Ok((model, size))
+        let (plain, weighted) = target.as_ref().map_or((self, self), |(a, b)| (a, b));
+        let is_transferred = target.is_some();
+        plain.with(py, |plain| {
+            weighted.with(py, |weighted| {
+                self.separate(py, algorithm, |mixtures, algorithm, context| {
+                    algorithm.admit(order.min(mixtures.short_side()))?;
+                    let whitening = Whitening::new(mixtures, order, context)?;
+                    let size = whitening.sample_size(&limits.0, context)?;
+                    let mut model =
+                        crate::decompose_whitened(mixtures, whitening, algorithm, context)?;
+                    if is_transferred {
+                        model = crate::transfer(
+                            model,
+                            mixtures.row_weights().view(),
+                            plain,
+                            weighted,
+                            keep_maps,
+                            context,
+                        )?;
+                    }
+                    Ok((model, size))
+                })
             })
         })
     }
@@ -282,24 +288,22 @@ impl Mixtures {
         })
     }
 
-    /// Up to `limit` or the rank. It comes with the whitened components.
+    /// Up to `limit` or the rank.
     fn residual_profile(
         &self,
         py: Python,
         limit: usize,
         adjacent: Flags,
-    ) -> Exported<(crate::ResidualProfile, Array2<f64>)> {
-        let adjacent = adjacent.map(|flags| flags.as_array().to_vec());
+    ) -> Exported<crate::ResidualProfile> {
+        let adjacent = flags(adjacent);
         self.run(py, |mixtures, context| {
-            let whitening = Whitening::at_most(mixtures, limit, context)?;
-            let profile =
-                crate::residual_profile(mixtures, &whitening, adjacent.as_deref(), context)?;
-            Ok((profile, whitening.components))
+            let whitening = Whitening::shared(mixtures, limit, context)?;
+            crate::residual_profile(mixtures, &whitening, adjacent.as_deref(), context)
         })
     }
 
     fn durbin_watson(&self, py: Python, adjacent: Flags) -> Exported<Array1<f64>> {
-        let adjacent = adjacent.map(|flags| flags.as_array().to_vec());
+        let adjacent = flags(adjacent);
         self.run(py, |signals, context| {
             Ok(Array1::from(crate::durbin_watson(signals, adjacent.as_deref(), context)?))
         })
@@ -349,23 +353,97 @@ impl Mixtures {
         })
     }
 
+    /// Of the last `count` of `limit` components, which are the nearest to noise.
+    fn weakest_sample_size(
+        &self,
+        py: Python,
+        limit: usize,
+        count: usize,
+        limits: &SampleSizeLimits,
+    ) -> Exported<crate::SampleSize> {
+        self.run(py, |mixtures, context| {
+            let whitening = Whitening::shared(mixtures, limit, context)?;
+            let first = whitening.order().saturating_sub(count);
+            crate::sample_size(whitening.components().slice(s![first.., ..]), &limits.0, context)
+        })
+    }
+
     fn suspect_variables(
         &self,
         py: Python,
-        components: Matrix,
         ssr: Vector,
         variable_noise: Vector,
         reach: usize,
         limits: &SpikeLimits,
     ) -> Exported<Vec<Array1<usize>>> {
-        let (components, ssr, noise) =
-            (components.as_array(), ssr.as_array(), variable_noise.as_array());
+        let (ssr, noise) = (ssr.as_array(), variable_noise.as_array());
         self.run(py, |mixtures, context| {
+            let whitening = Whitening::shared(mixtures, ssr.len().saturating_sub(1), context)?;
             let found = crate::suspect_variables(
-                mixtures, components, ssr, noise, reach, &limits.0, context,
+                mixtures,
+                whitening.components(),
+                ssr,
+                noise,
+                reach,
+                &limits.0,
+                context,
             )?;
             Ok(found.into_iter().map(Array1::from).collect::<Vec<_>>())
         })
+    }
+
+    fn variation(&self, py: Python) -> Exported<crate::Variation> {
+        self.run(py, crate::variation)
+    }
+
+    fn principal_components(
+        &self,
+        py: Python,
+        limit: usize,
+        adjacent: Flags,
+        lone: f64,
+    ) -> Exported<crate::PrincipalComponents> {
+        let adjacent = flags(adjacent);
+        self.run(py, |mixtures, context| {
+            let whitening = Whitening::shared(mixtures, limit, context)?;
+            crate::principal_components(mixtures, &whitening, adjacent.as_deref(), lone)
+        })
+    }
+
+    fn distortions(
+        &self,
+        py: Python,
+        limit: usize,
+        adjacent: Flags,
+        degree: usize,
+    ) -> Exported<crate::Distortions> {
+        let adjacent = flags(adjacent);
+        self.run(py, |mixtures, context| {
+            let whitening = Whitening::shared(mixtures, limit, context)?;
+            crate::distortions(&whitening, adjacent.as_deref(), degree, context)
+        })
+    }
+
+    fn found_in_halves(
+        &self,
+        py: Python,
+        splits: Vec<[Rows; 2]>,
+        sources: Matrix,
+        order: usize,
+        algorithm: Option<Algorithm>,
+    ) -> Exported<Array2<f64>> {
+        let splits: Vec<_> = splits.iter().map(|halves| halves.each_ref().map(indices)).collect();
+        let sources = sources.as_array();
+        let job =
+            |mixtures: &crate::Mixtures, algorithm: Option<&dyn Separator>, context: Context| {
+                crate::found_in_halves(mixtures, &splits, sources, order, algorithm, context)
+            };
+        match algorithm {
+            Some(algorithm) => self.separate(py, algorithm, |mixtures, own, context| {
+                job(mixtures, Some(own), context)
+            }),
+            None => self.run(py, |mixtures, context| job(mixtures, None, context)),
+        }
     }
 
     fn compare_splits(
@@ -382,4 +460,8 @@ impl Mixtures {
             crate::compare_splits(mixtures, &splits, &suspects, algorithm, &limits.0, context)
         })
     }
+}
+
+fn flags(flags: Flags) -> Option<Vec<bool>> {
+    flags.map(|flags| flags.as_array().to_vec())
 }

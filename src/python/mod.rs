@@ -94,6 +94,21 @@ fn stability(
 }
 
 #[pyfunction]
+fn dependence(py: Python, mixing: PyReadonlyArray2<f64>) -> Exported<crate::Dependence> {
+    crate::dependence(mixing.as_array())?.export(py)
+}
+
+#[pyfunction]
+fn levelling_weights(
+    py: Python,
+    noise: PyReadonlyArray1<f64>,
+    spread: PyReadonlyArray1<f64>,
+    loud: f64,
+) -> Exported<(Array1<f64>, f64)> {
+    crate::levelling_weights(noise.as_array(), spread.as_array(), loud).export(py)
+}
+
+#[pyfunction]
 fn noise_weights(
     py: Python,
     noise: PyReadonlyArray1<f64>,
@@ -141,14 +156,15 @@ fn format_table(
 mod _core {
     #[pymodule_export]
     use super::classes::{
-        Agreement, ComparisonLimits, Comparisons, Decomposition, Projection, RefineLimits,
-        Refinement, ResidualProfile, SampleSize, SampleSizeLimits, SavitzkyGolay, Screening,
-        Shapes, SpikeLimits, Whitened, WildLimits,
+        Agreement, ComparisonLimits, Comparisons, Decomposition, Dependence, Distortions,
+        PrincipalComponents, Projection, RefineLimits, Refinement, ResidualProfile, SampleSize,
+        SampleSizeLimits, SavitzkyGolay, Screening, Shapes, SpikeLimits, Variation, Whitened,
+        WildLimits,
     };
     #[pymodule_export]
     use super::{
-        admit_shape, best_pairing, decode, format_table, mixtures::Mixtures, noise_weights,
-        parse_table, sample_size, stability, subtract,
+        admit_shape, best_pairing, decode, dependence, format_table, levelling_weights,
+        mixtures::Mixtures, noise_weights, parse_table, sample_size, stability, subtract,
     };
 
     #[pymodule_export]

@@ -29,8 +29,10 @@ class Analysis(Result):
     order: Order | None
     """None if the number of components was given."""
     model: Model | None
-    """None if nothing reproduces."""
+    """None if no component was found."""
     diagnosis: Diagnosis | None
+    alternatives: dict[int, Model]
+    """If the number is ambiguous, the plain model of each other candidate."""
     matches: Matches | None
     criteria: dict[str, Reading | str]
     """The further criteria by name: a result, or the reason why there is none."""
@@ -47,11 +49,18 @@ class Analysis(Result):
     @property
     def status(self) -> str:
         """The order's status, or "given"."""
-        return self.order.status if self.order else "given"
+        return self.model.status if self.model else "none"
 
     @property
     def explanation(self) -> str:
-        return self.order.explanation if self.order else "The number of components was given."
+        if self.model:
+            return self.model.explanation
+        assert self.order is not None
+        return (
+            self.order.reproducible_explanation
+            if self.order.n_components
+            else self.order.explanation
+        )
 
     def readings(self) -> dict[str, tuple[int | None, str]]:
         """What each criterion says, side by side."""
@@ -65,6 +74,11 @@ class Analysis(Result):
         if self.diagnosis:
             labels = enumerate(self.diagnosis.labels, 1)
             lines.append("Labels: " + ", ".join(f"IC{number} {label}" for number, label in labels))
+        if self.alternatives:
+            others = " or ".join(f"-k {count}" for count in self.alternatives)
+            lines.append(
+                f"Also possible: run again with {others} (in Python, fit(X, {next(iter(self.alternatives))}))."
+            )
         if self.matches:
             lines.append(self.matches.summary())
         for name, (number, reading) in self.readings().items():

@@ -14,8 +14,11 @@ from .._data.objects import DataLike
 from .._ica.algorithms import AlgorithmLike
 from .._io.read import read
 from .._model.fit import model_warnings, order_and_model
+from .._model.model import Model
 from .._order.options import SearchOptions
-from .._overlearning.diagnose import diagnose
+from .._order.results import Order, SpectraOrder
+from .._overlearning.labels import judged
+from .._overlearning.witness import witness_from, witness_of
 from .._resolve.references import match_sources
 from .._resolve.refine import refinement
 from .analysis import Analysis
@@ -47,8 +50,7 @@ def analyze(
 
     Args:
         X: m x p, one mixture per row.
-        n_components: k, or "auto" to have `select_order` find it. Only "auto" sets wild cells
-            aside.
+        n_components: k, "auto" or "reproducible", as in `fit`.
         algorithm: "jade", "fastica" or "infomax"; a `FastICA` or `Infomax` with your settings;
             or a function from whitened data (n x p) to an n x n unmixing matrix.
         kind: "spectra" splits the samples, and "recording" splits time. The default is
@@ -84,13 +86,14 @@ def analyze(
             mixtures, on.limit(), spectrum=references, **on.method
         )
 
-    order, model = order_and_model(mixtures, n_components, options)
+    order, model, training = order_and_model(mixtures, n_components, options)
     diagnosis = matches = None
     if model is not None:
         options.progress("Labelling the components", 1, 3)
         if nonnegative:
             model, _ = refinement(mixtures, model)
-        diagnosis = diagnose(mixtures, model)
+        witness = witness_from(order, training, groups) if order else witness_of(mixtures, groups)
+        diagnosis = judged(mixtures, model, witness)
         model = replace(model, notes=(*model.notes, *map(str, model_warnings(model))))
         if references is not None:
             matches = match_sources(model, references)
@@ -106,6 +109,7 @@ def analyze(
         order=order,
         model=model,
         diagnosis=diagnosis,
+        alternatives=_alternatives(mixtures, order, model, options),
         matches=matches,
         criteria=run_criteria(chosen, Request(mixtures, options, limit)),
         metadata={name: column.copy() for name, column in data.metadata.items()},
@@ -113,3 +117,14 @@ def analyze(
         notes=result.notes if result else data.notes,
         omissions=data.omissions,
     )
+
+
+def _alternatives(
+    mixtures: Mixtures, order: Order | None, model: Model | None, options: SearchOptions
+) -> dict[int, Model]:
+    """If the number is in doubt, the model that asking for each other candidate would give."""
+    if not (isinstance(order, SpectraOrder) and model and model.status == "ambiguous"):
+        return {}
+    others = (count for count in order.candidates if count != model.n_components)
+    fits = {count: order_and_model(mixtures, count, options).model for count in others}
+    return {count: fit for count, fit in fits.items() if fit}

@@ -30,6 +30,10 @@ class Registered(click.Choice[str]):
         return tuple(self._names())
 
 
+def _number_or_word(text: str) -> int | str:
+    return int(text) if text.lstrip("+-").isdecimal() else text
+
+
 def _algorithms() -> Iterable[str]:
     from .._ica.algorithms import ALGORITHMS
 
@@ -99,7 +103,10 @@ PREPARE = Group(
 )
 ANALYZE = Group(
     option(
-        "-k --n-components", "The number of components.  [default: found]", type=int, metavar="N"
+        "-k --n-components",
+        "The number of components, or 'reproducible'.  [default: the sources found]",
+        type=_number_or_word,
+        metavar="N",
     ),
     option("--max-components", "The highest order to try.", type=int, metavar="N"),
     option("--algorithm", "[default: jade]", type=Registered(_algorithms)),

@@ -55,7 +55,7 @@ def durbin_watson_maps(
     grid = data.grid
     if len(grid.shape) != 2:
         raise InputError("the maps need EEMs, shaped samples x emission x excitation")
-    profile, _ = mixtures.core.residual_profile(limit, grid.adjacent())
+    profile = mixtures.core.residual_profile(limit, grid.adjacent())
     require_rank(len(profile.ssr) - 1, limit)
     # The column of each cell of the EEM, or -1 where it is masked.
     columns = np.full(grid.size, -1)

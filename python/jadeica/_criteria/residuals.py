@@ -94,7 +94,7 @@ def _both(
 ) -> tuple[DurbinWatson, SSR]:
     limit = whole_number("max_components", max_components)
     mixtures = checked(X, threads)
-    profile, _ = mixtures.core.residual_profile(limit, mixtures.data.grid.adjacent())
+    profile = mixtures.core.residual_profile(limit, mixtures.data.grid.adjacent())
     require_rank(len(profile.ssr) - 1, limit)
     return read_residuals(mixtures.data, profile.durbin_watson, profile.ssr)
 

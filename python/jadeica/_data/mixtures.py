@@ -27,7 +27,7 @@ class Mixtures:
     Args:
         threads: as the user gave them. A small job gets one.
         replaced: cells that are read as another value.
-        variable_weights, row_weights: positive factors, applied as the values are read.
+        variable_weights, row_weights: factors, applied as the values are read.
     """
 
     def __init__(
@@ -95,9 +95,11 @@ def checked(X: DataLike | Mixtures, threads: int | None, kind: str | None = None
     return Mixtures(without_missing(data), threads)
 
 
-def for_a_pass(data: Dataset, threads: int | None) -> Mixtures:
+def for_a_pass(
+    data: Dataset, threads: int | None, variable_weights: Array | None = None
+) -> Mixtures:
     """For a job that only reads the values once more."""
-    return Mixtures(data, threads_for_a_pass(threads, data.values.size))
+    return Mixtures(data, threads_for_a_pass(threads, data.values.size), (), variable_weights)
 
 
 def as_signals(rows: Values, threads: int | None) -> _core.Mixtures:

@@ -15,6 +15,4 @@ WILD_LIMITS = _core.WildLimits(
     most_per_row=16,
     # A component sits on such a variable, and nothing else predicts it.
     least_freedom=0.05,
-    # Rays strike anywhere, so repeated hits in one variable are a rare source.
-    chance_of_hits=0.05,
 )

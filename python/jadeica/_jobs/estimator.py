@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import warnings
 from typing import Any, Self
 
@@ -13,6 +14,7 @@ from .._base.words import counted
 from .._data.dataset import Dataset, refuse_oversized
 from .._data.objects import as_dataset
 from .._model.fit import fit
+from .._model.model import Model
 
 import_extra("sklearn", "sklearn")
 
@@ -29,8 +31,10 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
     `glucose` beside an axis is no variable, and new data may hold the variables in any order.
 
     Args:
-        n_components: a number, or "auto". Where "auto" finds none, one is fitted with a warning,
-            so that a pipeline can go on. A number that is not clear gives an `OrderWarning`.
+        n_components: a number, or "auto" for the highest order that reproduces, which suits a
+            regression. With too few samples for that it is the number of sources, and where none
+            is found, one is fitted with a warning so that a pipeline can go on.
+            A number that is not clear gives an `OrderWarning`.
         algorithm, max_components, threads: as in `jadeica.fit`.
         random_state: the seed. None means 0: nothing here is unseeded.
 
@@ -67,23 +71,11 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
             "algorithm": self.algorithm,
             "kind": "spectra",
         }
-        try:
-            model = fit(
-                data,
-                self.n_components,
-                groups=groups,
-                max_components=self.max_components,
-                **options,
-            )
-        except NoOrderError as error:
-            warnings.warn(
-                f"Fitting one component only: {error}.", OverlearningWarning, stacklevel=2
-            )
-            model = fit(data, 1, **options)
-        if model.order and model.order.status != "clear":
+        model = self._model(data, groups, options)
+        if model.status not in ("clear", "given"):
             warnings.warn(
                 f"{counted(model.n_components)} were fitted, but the number is "
-                f"{model.order.status.replace('_', ' ')}. {model.order.explanation} "
+                f"{model.status.replace('_', ' ')}. {model.explanation} "
                 "See model_.order, or give n_components.",
                 OrderWarning,
                 stacklevel=2,
@@ -91,6 +83,21 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         self.model_, self.components_, self.n_components_ = model, model.sources, model.n_components
         self.n_iter_ = max(model.iterations, 1)
         return self
+
+    def _model(self, data: Any, groups: Any, options: dict[str, Any]) -> Model:
+        search = {"groups": groups, "max_components": self.max_components, **options}
+        if self.n_components != "auto":
+            return fit(data, self.n_components, **search)
+        # A regression gains from all that reproduces. Few samples may show nothing to do so.
+        with contextlib.suppress(NoOrderError):
+            return fit(data, "reproducible", **search)
+        try:
+            return fit(data, "auto", **search)
+        except NoOrderError as error:
+            warnings.warn(
+                f"Fitting one component only: {error}.", OverlearningWarning, stacklevel=3
+            )
+            return fit(data, 1, **options)
 
     def transform(self, X: Any) -> Array:
         """The n_samples x n_components_ proportions in n_samples x n_features spectra."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from types import MappingProxyType
 
-from .._base.arrays import Array
+from .._base.arrays import Array, Indices
 from .._base.errors import InputError
 from .._base.result import Result, record
 from .._data.grid import Grid
@@ -43,10 +43,16 @@ class ModelFields(Result):
     """False if `names` only number the rows."""
     usual_residuals: Array | None
     """p: each variable's largest residual in training, if the fit set wild cells aside."""
+    variable_weights: Array | None
+    """p, if noisy variables were weighted down. Proportions and `noise` are then weighted too."""
+    groups: Indices | None
+    """m: the group of each row, if replicates were marked."""
     image_shape: tuple[int, ...] | None
     kind: str
     scales: Array | None
     """m: the size of each channel's type, if a recording mixed several."""
+    method: str
+    """The algorithm's name in the registry."""
     algorithm: str
     """Its name, with its settings."""
     citation: str
@@ -58,6 +64,22 @@ class ModelFields(Result):
     @property
     def n_components(self) -> int:
         return len(self.sources)
+
+    @property
+    def status(self) -> str:
+        """That of its number of components, or "given"."""
+        return self._reading()[0]
+
+    @property
+    def explanation(self) -> str:
+        return self._reading()[1]
+
+    def _reading(self) -> tuple[str, str]:
+        if self.order is None:
+            return "given", "The number of components was given."
+        if self.n_components == self.order.n_components:
+            return self.order.status, self.order.explanation
+        return self.order.reproducible_status, self.order.reproducible_explanation
 
     @property
     def row_names(self) -> tuple[str, ...] | None:

@@ -28,20 +28,23 @@ FORMAT, FORMAT_VERSION = "jadeica-model", 2
 _INLINE = 128
 Arrays = dict[str, NDArray[Any]]
 
-_ORDER = "n_components status candidates support explanation notes"
+_ORDER = (
+    "n_components status explanation n_reproducible reproducible_status reproducible_explanation "
+    "candidates support notes"
+)
 _RECORDS: dict[str, tuple[type, str]] = {
     "model": (
         ModelFields,
         "sources mixing unmixing offsets explained noise converged iterations order nonnegative "
         "variables=grid preprocessing=recipe names has_names usual_residuals image_shape kind "
-        "scales algorithm citation seed learned_on_filtered sample_size notes",
+        "variable_weights groups scales method algorithm citation seed learned_on_filtered sample_size notes",
     ),
     "variables": (Grid, "shape axes labels kept names"),
     "sample-size": (SampleSize, "effective kurtosis_error chance_kurtosis supported_order"),
     "order-of-spectra": (
         SpectraOrder,
         f"{_ORDER} agreement threshold spiky effective_variables durbin_watson ssr wild_cells "
-        "replacements variable_weights row_weights",
+        "replacements variable_weights row_weights n_significant sizes causes",
     ),
     "order-of-recording": (RecordingOrder, f"{_ORDER} reliability effective_size rank"),
     "durbin-watson": (DurbinWatson, "n_components reading values initial per_sample names"),

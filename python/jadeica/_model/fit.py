@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import warnings
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._base.arguments import Progress, one_of, whole_number
 from .._base.errors import ConvergenceWarning, NoOrderError, OverlearningWarning
 from .._base.words import counted
 from .._data.mixtures import Mixtures, checked
 from .._data.objects import DataLike
+from .._data.splitting import group_numbers
 from .._ica.algorithms import AlgorithmLike
 from .._ica.sample_size import SAMPLE_SIZE_LIMITS, SampleSize
 from .._ica.signs import with_signs
@@ -36,8 +37,9 @@ def fit(
 
     Args:
         X: m x p, one mixture per row: a spectrum per sample, or a time course per channel.
-        n_components: k, or "auto" to have `select_order` find it. Only "auto" sets wild cells
-            aside.
+        n_components: k; "auto" for the sources that `select_order` counts; or "reproducible"
+            for the highest order that reproduces. A given number is plain ICA. The other two set
+            wild cells aside, and weight noisy variables down.
         algorithm: "jade", "fastica" or "infomax"; a `FastICA` or `Infomax` with your settings;
             or a function from whitened data (n x p) to an n x n unmixing matrix.
         kind: "spectra" splits the samples, and "recording" splits time. The default is
@@ -55,7 +57,7 @@ def fit(
         A `Model`, with k x p sources and m x k proportions.
 
     Raises:
-        NoOrderError: if "auto" finds nothing that reproduces, or too few samples to split.
+        NoOrderError: if nothing is found, or there are too few samples to choose.
 
     Warns:
         OverlearningWarning: if the data cannot support the number given.
@@ -64,13 +66,23 @@ def fit(
     options = SearchOptions.of(algorithm, max_components, groups, seed, progress)
     mixtures = checked(X, threads, kind)
     filtered = None if learn_on is None else _filtered_copy(learn_on, mixtures)
-    order, model = order_and_model(mixtures, n_components, options, filtered)
+    order, model, _ = order_and_model(mixtures, n_components, options, filtered)
     if model is None:
         assert order is not None
-        raise NoOrderError(f"{order.explanation} To fit anyway, give the number of components")
+        why = order.reproducible_explanation if order.n_components else order.explanation
+        raise NoOrderError(f"{why} To fit anyway, give the number of components")
     for warning in model_warnings(model):
         warnings.warn(warning, stacklevel=2)
     return model
+
+
+class Fit(NamedTuple):
+    order: Order | None
+    """None if the number was given."""
+    model: Model | None
+    """None if no component was found."""
+    training: Mixtures
+    """The data as the unmixing was learned on them."""
 
 
 def order_and_model(
@@ -78,18 +90,19 @@ def order_and_model(
     n_components: int | str,
     options: SearchOptions,
     filtered: Mixtures | None = None,
-) -> tuple[Order | None, Model | None]:
-    """The order, unless the number was given; and the model, unless nothing reproduces."""
+) -> Fit:
     training, order = filtered or mixtures, None
     if isinstance(n_components, str):
-        one_of("n_components", n_components, ["auto"])
+        reading = one_of("n_components", n_components, ["auto", "reproducible"])
         order, training = select(training, options)
-        count = order.n_components
+        count = order.n_components if reading == "auto" else order.n_reproducible
     else:
         count, training = whole_number("n_components", n_components), training.balanced
     if not count:
-        return order, None
-    return order, _model(mixtures, training, count, order, options, filtered is not None)
+        return Fit(order, None, training)
+    return Fit(
+        order, _model(mixtures, training, count, order, options, filtered is not None), training
+    )
 
 
 def model_warnings(model: Model) -> list[Warning]:
@@ -137,11 +150,19 @@ def _model(
         target = mixtures
     else:
         target = training.adjusted(training.replaced) if training.replaced else mixtures
+    weights = None if is_filtered else training.variable_weights
+    weighted = target
+    if weights is not None:
+        weighted = (
+            training
+            if training.row_weights is None
+            else training.adjusted(training.replaced, weights)
+        )
     found, size = training.core.fit(
         count,
         options.algorithm,
         SAMPLE_SIZE_LIMITS,
-        target=None if target is training else target.core,
+        target=None if target is training else (target.core, weighted.core),
         keep_maps=is_recording,
     )
     found = with_signs(found)
@@ -149,7 +170,7 @@ def _model(
     if is_filtered:
         notes = tuple(f"In the filtered copy: {note}" for note in notes)
     elif order and not is_recording:
-        usual_residuals = target.core.largest_residuals(found.mixing, found.sources)
+        usual_residuals = weighted.core.largest_residuals(found.mixing, found.sources)
     return Model(
         sources=found.sources,
         mixing=found.mixing,
@@ -166,11 +187,14 @@ def _model(
         names=data.names,
         has_names=data.has_names,
         usual_residuals=usual_residuals,
+        variable_weights=weights,
+        groups=None if options.groups is None else group_numbers(data, options.groups),
         image_shape=data.image_shape,
         kind=data.kind,
         scales=1 / training.row_weights
         if is_recording and training.row_weights is not None
         else None,
+        method=options.algorithm.name,
         algorithm=options.algorithm.describe(),
         citation=options.algorithm.citation,
         seed=options.seed,

@@ -30,6 +30,9 @@ def from_format_1(model: Tree) -> Tree:
         # It gave rows with no names their numbers.
         has_names=tuple(fields["names"]) != numbering(len(fields["names"])),
         usual_residuals=None,
+        variable_weights=None,
+        groups=None,
+        method=method if method in ALGORITHMS else "function",
         algorithm=settings["algorithm"],
         citation=ALGORITHMS[method].citation if method in ALGORITHMS else "",
         seed=settings["seed"],
@@ -52,6 +55,14 @@ def _renamed(value: Any) -> Any:
     if not (isinstance(value, dict) and "type" in value):
         return value
     fields = {name: _renamed(item) for name, item in value["fields"].items()}
+    if "status" in fields:
+        # Its one number was the highest order that reproduces.
+        fields["n_reproducible"] = fields["n_components"]
+        fields["reproducible_status"] = fields["status"]
+        fields["reproducible_explanation"] = fields["explanation"]
+    if "agreement" in fields:
+        no_sizes = {"dtype": "float64", "shape": [0], "values": []}
+        fields |= {"n_significant": fields["n_components"], "sizes": no_sizes, "causes": []}
     return _record(_KINDS[value["type"]], **fields)
 
 

@@ -117,7 +117,7 @@ class Model(ModelFields):
         if self.nonnegative:
             details.append("refined to non-negative")
         if self.order:
-            details.append(f"order {self.order.status}")
+            details.append(f"order {self.status}")
         if not self.converged:
             details.append("not converged")
         shape = f"{len(self.mixing)} x {self.sources.shape[1]}"

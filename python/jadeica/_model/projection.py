@@ -47,16 +47,20 @@ class Fitted(NamedTuple):
 
 def fitted(model: ModelFields, X: DataLike, threads: int | None) -> Fitted:
     data = conform(X, model.grid, model.recipe, threads)
-    fit = new_mixtures(data, threads).core.project(model.sources, model.nonnegative)
+    fit = new_mixtures(data, threads, model.variable_weights).core.project(
+        model.sources, model.nonnegative
+    )
     if model.usual_residuals is not None:
         rows = np.flatnonzero(fit.misfit > _WORTH_SCREENING * _expected_residual(model))
         if len(rows):
-            suspects = Mixtures(Dataset(data.values[rows]), threads)
+            suspects = Mixtures(Dataset(data.values[rows]), threads, (), model.variable_weights)
             strengths = np.abs(fit.proportions[rows]).max(axis=1) / np.abs(model.mixing).max()
             cells = suspects.core.wild_cells(
                 model.sources, model.usual_residuals, np.maximum(strengths, 1), WILD_LIMITS
             )
-            refit = suspects.adjusted(cells).core.project(model.sources, model.nonnegative)
+            refit = suspects.adjusted(cells, model.variable_weights).core.project(
+                model.sources, model.nonnegative
+            )
             fit.proportions[rows], fit.offsets[rows] = refit.proportions, refit.offsets
     return Fitted(data, fit.proportions, fit.offsets, fit.misfit)
 

@@ -1,9 +1,11 @@
-"""Every threshold of the search for the highest order that reproduces."""
+"""The thresholds of the search for the highest order that reproduces. See also `counting`."""
 
 from __future__ import annotations
 
 from .. import _core
 
+# With fewer, no component is left over to show the noise.
+FEWEST_SAMPLES = 4
 # Each half needs four samples to tell a wild cell from a band.
 FEWEST_TO_SPLIT = 8
 # The orders tried at first, and at most. JADE's time grows with the fourth power.
@@ -11,12 +13,23 @@ FIRST_LIMIT, LAST_LIMIT = 12, 64
 # An odd number of splits has a majority. More are drawn only if these disagree.
 SPLITS, MORE_IF_DIVIDED = 5, 10
 
+# Noise of this Durbin-Watson value is white, and a component under this one is smooth.
+WHITE, SMOOTH = 1.5, 1.0
+
 # Screening. Large rays hide small ones, and use up the orders that would predict them.
 SCREENING_ROUNDS = 6
 # While the last few orders each add this much shared variance, more may lie beyond them.
 LAST_ORDERS, STILL_SHARING = 3, 0.25
+# Rays strike anywhere. Hits in one variable are a band if chance gives so many less often.
+CHANCE_OF_HITS = 0.05
 # In an EEM, a wild cell stands this share of its excess above the cells on the other axis too.
 STANDS_ALONE = 0.8
+# Noise is levelled from the start if what is over twice the median is this share of the variation.
+LOUD_NOISE, NOISE_MATTERS = 2.0, 0.25
+# The loudest variables hide the next ones, so the weights are measured again.
+LEVELLING_ROUNDS = 2
+# From this many samples on, what one half leaves of the other is noise, and not further sources.
+ENOUGH_SAMPLES = 16
 # Variables and samples count as noisy at these multiples of the median.
 NOISY_VARIABLE, NOISY_SAMPLE = 2.5, 1.5
 # On a noise floor, the eigenvalues after the answer differ by less than this factor.

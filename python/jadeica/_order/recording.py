@@ -43,15 +43,21 @@ def select_for_recording(mixtures: Mixtures, options: SearchOptions) -> Recordin
         reason += "(a high-pass filter may raise that)"
     status = "at_limit" if count == limit < rank else "clear" if reliable == rank else "ambiguous"
     candidates = tuple(dict.fromkeys([count, reliable or count]))
+    explanation = (
+        f"The recording is worth {size:,.0f} independent time points, {reason}. "
+        f"The same map (|r| ≥ {RELIABLE}) is found in both halves of the time for {reliable}. "
+        "Judge each component by its own reliability."
+    )
     progress("Order found", 3, 3)
     return RecordingOrder(
         n_components=count,
         status=status,
         candidates=candidates,
         support={n: float(reliable >= n) for n in candidates},
-        explanation=f"The recording is worth {size:,.0f} independent time points, {reason}. "
-        f"The same map (|r| ≥ {RELIABLE}) is found in both halves of the time for {reliable}. "
-        "Judge each component by its own reliability.",
+        explanation=explanation,
+        n_reproducible=count,
+        reproducible_status=status,
+        reproducible_explanation=explanation,
         notes=data.notes,
         reliability=reliability,
         effective_size=size,

@@ -16,13 +16,18 @@ class Order(Result):
     """The number of components, and how far to trust it."""
 
     n_components: int
-    """0 if nothing reproduces."""
+    """The sources that a chemist would count. 0 if nothing stands above the noise."""
+    n_reproducible: int
+    """The 2012 paper's reading: the highest order that reproduces. 0 if there is none, or the
+    samples are too few to split."""
+    reproducible_status: str
+    reproducible_explanation: str
     status: str
-    """One of "clear", "ambiguous", "at_limit" and "none"."""
+    """For `n_components`: one of "clear", "ambiguous", "at_limit" and "none"."""
     candidates: tuple[int, ...]
     """The answer, then its rivals."""
     support: dict[int, float]
-    """For each candidate, the share of splits in which it passes."""
+    """For each candidate, the share of splits in which it passes, if they could try it."""
     explanation: str
     notes: tuple[str, ...]
 
@@ -33,8 +38,15 @@ class Order(Result):
 
 @record
 class SpectraOrder(Order):
-    """The order of spectra, from random halves of the samples."""
+    """The order of spectra, from the components' sizes and from random halves of the samples."""
 
+    n_significant: int
+    """The principal components that stand above the noise: sources, distortions and tail."""
+    sizes: Array
+    """The leading singular values, as shares of the variation between the samples."""
+    causes: tuple[str, ...]
+    """Per significant component: "shift", "bend", "background" or "sample" if it is not counted and
+    looks like that, and else ""."""
     agreement: Array
     """splits x orders: how well the halves agree on their least reproducible component."""
     threshold: Array
@@ -49,7 +61,7 @@ class SpectraOrder(Order):
     replacements: Array
     """The value used in place of each."""
     variable_weights: Array | None
-    """Set if noisy variables had to be weighted down to uncover a source."""
+    """Set if noisy or stuck variables had to be weighted down."""
     row_weights: Array | None
     """The same for noisy samples, and for those that hold something no other does."""
 
@@ -59,12 +71,25 @@ class SpectraOrder(Order):
         return [(row, column, value) for (row, column), value in cells]
 
     def table(self) -> Columns:
-        return {
-            "order": np.arange(1, len(self.threshold) + 1),
-            "median agreement": np.median(self.agreement, axis=0),
-            "threshold": self.threshold,
-            "holds spikes": self.spiky.astype(int),
-            **{f"split {index}": row for index, row in enumerate(self.agreement, 1)},
+        count = max(len(self.sizes), len(self.threshold))
+
+        def padded(values: Array) -> Array:
+            return np.pad(
+                np.asarray(values, float), (0, count - len(values)), constant_values=np.nan
+            )
+
+        table: Columns = {
+            "order": np.arange(1, count + 1),
+            "looks like": [*self.causes, *[""] * count][:count],
+            "size": padded(self.sizes),
+        }
+        if not self.agreement.size:
+            return table
+        return table | {
+            "median agreement": padded(np.median(self.agreement, axis=0)),
+            "threshold": padded(self.threshold),
+            "holds spikes": np.pad(self.spiky.astype(int), (0, count - len(self.spiky))),
+            **{f"split {index}": padded(row) for index, row in enumerate(self.agreement, 1)},
         }
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,9 @@ class Screened(NamedTuple):
         by_row = _core.noise_weights(self.noise.row_noise, limits.NOISY_SAMPLE)
         if by_variable is None and by_row is None:
             return None
+        present = self.mixtures.variable_weights
+        if present is not None:
+            by_variable = present if by_variable is None else present * by_variable
         return self.mixtures.adjusted(self.mixtures.replaced, by_variable, by_row)
 
 
@@ -43,16 +47,30 @@ def screened(
         if folds:
             mixtures.core.keep_folds(folds)
         found = mixtures.core.screen(next(turns), limit, WILD_LIMITS)
-        cells = [cell for cell in found.wild if _stands_alone(mixtures.data, wild, cell)]
+        cells = [
+            cell
+            for cell in found.wild
+            if cell[:2] not in wild and _stands_alone(mixtures.data, wild, cell)
+        ]
         if cells and rounds < limits.SCREENING_ROUNDS:
             rounds += 1
             wild |= {(row, column): value for row, column, value in cells}
-            replaced = [(*place, value) for place, value in sorted(wild.items())]
+            replaced = _without_shared_bands(wild, mixtures.data.shape[1])
             mixtures = mixtures.adjusted(replaced, mixtures.variable_weights, mixtures.row_weights)
         elif limit < ceiling and still_sharing(found.shared_variance, limit):
             limit = min(2 * limit, ceiling)
         else:
             return Screened(mixtures, limit, found)
+
+
+def _without_shared_bands(wild: Mapping[tuple[int, int], float], columns: int) -> list[Cell]:
+    hits, rate = Counter(column for _, column in wild), len(wild) / columns
+
+    def by_chance(count: int) -> bool:
+        poisson = math.exp(count * math.log(rate) - rate - math.lgamma(count + 1))
+        return count <= max(rate, 1) or columns * poisson > limits.CHANCE_OF_HITS
+
+    return [(*place, wild[place]) for place in sorted(wild) if by_chance(hits[place[1]])]
 
 
 def _stands_alone(data: Dataset, wild: Collection[tuple[int, int]], cell: Cell) -> bool:

@@ -25,7 +25,7 @@ def select_order(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Order:
-    """Finds the number of components that reproduce in independent parts of the data.
+    """Finds the number of sources, and the highest order that reproduces in parts of the data.
 
     Args:
         X: m x p, one mixture per row.
@@ -43,7 +43,7 @@ def select_order(
         A `SpectraOrder` or a `RecordingOrder`: the number, its status and the evidence.
 
     Raises:
-        NoOrderError: if there are too few samples to split.
+        NoOrderError: if there are fewer than four independent samples.
     """
     options = SearchOptions.of(algorithm, max_components, groups, seed, progress)
     return select(checked(X, threads, kind), options)[0]

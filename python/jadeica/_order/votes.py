@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,15 @@ from . import limits
 
 # The rivals and earlier peaks that are named.
 _MOST_NAMED = 2
+
+
+class Verdict(NamedTuple):
+    status: str
+    rivals: tuple[int, ...]
+    finding: str
+    """A sentence on the highest order that reproduces."""
+    beyond: str
+    """And on what lies past it."""
 
 
 class Votes:
@@ -76,59 +86,55 @@ class Votes:
         passed = self.share > 0.5
         return [n for n in range(self.answer - 2, 1, -1) if passed[n - 1] and not passed[n]]
 
-    def verdict(self, hidden: int = 0) -> tuple[str, tuple[int, ...], str]:
-        """The status, candidates and explanation. `hidden` is an order seen behind the noise."""
+    def verdict(self) -> Verdict:
         answer, splits, higher = self.answer, len(self.agreement), self._higher_rivals()
         if answer == 0:
             best = int(np.where(self.spiky, 0, self.median).argmax())
-            return (
+            return Verdict(
                 "none",
-                (0, *higher),
+                tuple(higher),
                 f"No order up to {len(self.median)} gives the same real components in independent "
-                f"halves of the samples (at best {self.median[best]:.2f}, at order {best + 1}). "
+                f"halves of the samples (at best {self.median[best]:.2f}, at order {best + 1}).",
                 "The data may be noise, or too few samples may share each source.",
             )
         score, share = self.median[answer - 1], self.share[answer - 1]
-        sentences = [
+        finding = (
             f"With {counted(answer)}, independent halves of the samples give the same sources in "
             f"{round(share * splits)} of {splits} random splits (weakest agreement {score:.2f})."
-        ]
+        )
         weak = score < limits.CLEAR_AGREEMENT or share < limits.CLEAR_SHARE
+        status = "at_limit" if answer == self.limit else "ambiguous" if higher or weak else "clear"
         earlier = self._earlier_peaks()[:_MOST_NAMED]
-        lower = self.passing[-2:-1] if weak else []
-        status = "ambiguous" if higher or weak or hidden else "clear"
-        if answer == self.limit:
-            status = "at_limit"
-            sentences.append(
-                "That is the highest order tried, so there may be more: "
-                "raise max_components, or measure more samples."
-            )
-        elif higher:
-            sentences.append(
-                f"Order {higher[0]} reproduces in part ({self.median[higher[0] - 1]:.2f}), "
-                "so there may be more sources than these data can separate."
-            )
-        elif hidden:
-            sentences.append(
-                f"With the noisiest parts weighted down, order {hidden} reproduces too, so there "
-                "may be weaker sources."
-            )
-        elif weak:
-            sentences.append("The weakest of them is near the limit of detection.")
-        elif answer == self.rank:
-            sentences.append("Nothing is left after them but rounding.")
-        else:
-            rest = np.where(self.spiky, 0, self.median)[answer:].max()
-            sentences.append(f"No higher order comes near: the best reaches {rest:.2f}.")
+        beyond = self._beyond(higher, weak)
         if self.overlearned:
-            sentences.append(
-                f"The agreement at order {listed(self.overlearned, 4)} rests on one-point spikes, "
+            beyond += (
+                f" The agreement at order {listed(self.overlearned, 4)} rests on one-point spikes, "
                 "which are overlearned noise."
             )
         elif earlier:
-            sentences.append(f"Agreement also peaks at order {earlier[0]}, then dips and recovers.")
-        return (
-            status,
-            tuple(dict.fromkeys([answer, *higher, *filter(None, [hidden]), *lower, *earlier])),
-            " ".join(sentences),
-        )
+            beyond += f" Agreement also peaks at order {earlier[0]}, then dips and recovers."
+        lower = self.passing[-2:-1] if weak else []
+        return Verdict(status, (*higher, *lower, *earlier), finding, beyond)
+
+    def _beyond(self, higher: list[int], weak: bool) -> str:
+        if self.answer == self.limit:
+            return (
+                "That is the highest order tried, so there may be more: "
+                "raise max_components, or measure more samples."
+            )
+        if higher and self.median[higher[0] - 1] > limits.HINT:
+            return (
+                f"Order {higher[0]} reproduces in part ({self.median[higher[0] - 1]:.2f}), "
+                "so there may be more sources than these data can separate."
+            )
+        if higher:
+            return (
+                "The halves share further directions that they do not separate alike, "
+                f"so there may be {higher[0]} sources."
+            )
+        if weak:
+            return "The weakest of them is near the limit of detection."
+        if self.answer == self.rank:
+            return "Nothing is left after them but rounding."
+        rest = np.where(self.spiky, 0, self.median)[self.answer :].max()
+        return f"No higher order comes near: the best reaches {rest:.2f}."

@@ -9,7 +9,7 @@ from .._base.result import Result, record
 from .._base.words import counted, listed
 from .._data.grid import Grid
 
-LABELS = ("ok", "spike", "bump", "noise")
+LABELS = ("ok", "dependent", "unproven", "spike", "bump", "noise")
 
 
 @record
@@ -17,7 +17,7 @@ class Diagnosis(Result):
     """A label per component, and the numbers behind it."""
 
     labels: tuple[str, ...]
-    """Each is "ok", "spike", "bump" or "noise"."""
+    """Each is "ok", "dependent", "unproven", "spike", "bump" or "noise"."""
     position: Indices
     """The column of `sources` in which the component is most intense. `table` gives its place."""
     width: Indices
@@ -25,7 +25,9 @@ class Diagnosis(Result):
     height: Array
     """That peak, in standard deviations."""
     reproduced: Array
-    """The share of its variance that independent halves of the rows reproduce."""
+    """The share of its variance that lies in what these data hold above their noise."""
+    agreement: Array
+    """The lowest |r| among it and its versions from each half of the samples; NaN if unmeasured."""
     stability: Array
     """The lowest |r| among it and its versions from each half of the axis; NaN if not needed."""
     kurtosis: Array
@@ -47,7 +49,7 @@ class Diagnosis(Result):
         return f"Diagnosis of {counted(len(self.labels))}: {listed(counts)}"
 
     def table(self) -> Columns:
-        names = ("width", "height", "reproduced", "stability", "kurtosis")
+        names = ("width", "height", "reproduced", "agreement", "stability", "kurtosis")
         return {
             "component": component_names(len(self.labels)),
             "label": self.labels,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from .._base.arrays import Array
 from .._base.errors import InputError, NotFiniteError
 from .._base.words import counted
 from .._data.alignment import variable_places
@@ -33,10 +34,10 @@ def conform(X: DataLike, grid: Grid, recipe: Recipe, threads: int | None = None)
     return data.changed(recipe=recipe)
 
 
-def new_mixtures(data: Dataset, threads: int | None) -> Mixtures:
+def new_mixtures(data: Dataset, threads: int | None, weights: Array | None = None) -> Mixtures:
     """Checks data that lie on a model's variables, none of which can be done without."""
     try:
-        return for_a_pass(data, threads)
+        return for_a_pass(data, threads, weights)
     except NotFiniteError as error:
         row, column = error.cell or (0, 0)
         raise NotFiniteError(

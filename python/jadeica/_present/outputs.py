@@ -89,8 +89,9 @@ def summary_of(analysis: Analysis, inputs: list[Path]) -> dict[str, Any]:
         "n_components": analysis.n_components,
         "status": analysis.status,
         "explanation": analysis.explanation,
+        "n_reproducible": order.n_reproducible if order else None,
         "candidates": list(order.candidates) if order else [],
-        "support": list(order.support.values()) if order else [],
+        "support": [order.support.get(count) for count in order.candidates] if order else [],
         "converged": model.converged if model else None,
         "labels": list(diagnosis.labels) if diagnosis else [],
         "explained": model.explained.tolist() if model else [],
@@ -137,7 +138,7 @@ def _tables(analysis: Analysis, with_evidence: bool) -> dict[str, Columns]:
 
 
 def _images(analysis: Analysis, formats: list[str]) -> dict[str, dict[str, bytes]]:
-    from .plots.model import sources_sheet
+    from .plots.model import candidates_sheet, sources_sheet
     from .plots.sheets import render, sheet_of, side_by_side
 
     sheets = {}
@@ -145,6 +146,8 @@ def _images(analysis: Analysis, formats: list[str]) -> dict[str, dict[str, bytes
         sheets["evidence"] = sheet_of(analysis.order)
     if ran := [result for result in analysis.criteria.values() if not isinstance(result, str)]:
         sheets["criteria"] = side_by_side(ran)
+    if analysis.model and analysis.alternatives:
+        sheets["candidates"] = candidates_sheet([analysis.model, *analysis.alternatives.values()])
     if analysis.model and analysis.diagnosis:
         sheets["sources"] = sources_sheet(analysis.model, analysis.diagnosis.labels)
         sheets["proportions"] = sheet_of(Proportions(analysis.model, analysis.color_by))

@@ -51,12 +51,7 @@ def methods_paragraph(analysis: Analysis) -> str:
             f"{model.citation or model.algorithm}, using jadeica {_core.VERSION}."
         )
     if isinstance(order, SpectraOrder):
-        sentences.append(
-            f"The number of components ({order.n_components}) was chosen by ICA-by-Blocks "
-            f"(Jouan-Rimbaud Bouveresse et al., 2012) over {len(order.agreement)} random splits of "
-            "the samples into halves, as the highest order at which every component was "
-            "reproduced beyond chance in most splits, and none was an overlearned spike."
-        )
+        sentences += _how_chosen(analysis, order)
         if len(order.wild_cells):
             cells = counted(len(order.wild_cells), "isolated outlying value")
             sentences.append(f"Before that, {cells} had been replaced by model estimates.")
@@ -77,7 +72,32 @@ def methods_paragraph(analysis: Analysis) -> str:
         )
     if analysis.diagnosis:
         sentences.append(
-            "Components were screened for overlearning (Hyvärinen et al., 1999), and "
+            "Components were screened for overlearning (Hyvärinen et al., 1999)"
+            f"{' and sought again in halves of the samples' if np.isfinite(analysis.diagnosis.agreement).any() else ''}, and "
             f"{analysis.diagnosis.n_components} of {analysis.n_components} passed."
         )
     return " ".join(sentences)
+
+
+def _how_chosen(analysis: Analysis, order: SpectraOrder) -> list[str]:
+    status = analysis.status.replace("at_limit", "a lower bound").replace(
+        "none", "none: no source was found"
+    )
+    if order.agreement.size:
+        by_halves = (
+            f"ICA-by-Blocks (Jouan-Rimbaud Bouveresse et al., 2012) over {len(order.agreement)} "
+            f"random splits of the samples into halves reproduced {counted(order.n_reproducible)}."
+        )
+    else:
+        by_halves = "The samples were too few to check it by splitting them."
+    if analysis.n_components != order.n_components:
+        chosen = "was the highest order that reproduced"
+    else:
+        chosen = (
+            "was counted from the sizes of the principal components that stood above the noise, "
+            "leaving out distortions and small, gradually falling ones"
+        )
+    return [
+        f"The number of components ({analysis.n_components}) {chosen}. Its status was {status}.",
+        by_halves,
+    ]

@@ -18,13 +18,12 @@ from .style import BLUE, GREY, LABEL_COLOURS, ORANGE, SKY, finish, legend_beside
 
 @sheet_of.register
 def _spectra_order(order: SpectraOrder) -> Sheet:
-    painters: list[Painter] = [
-        partial(_agreement, order),
-        *side_by_side([order.durbin_watson, order.ssr]).painters,
-    ]
-    if len(order.candidates) > 1:
-        painters.append(partial(_support, order))
-    return Sheet(painters, SMALL)
+    painters: list[Painter] = []
+    if len(order.sizes):
+        painters.append(partial(_sizes, order))
+    if order.agreement.size:
+        painters.append(partial(_agreement, order))
+    return Sheet([*painters, *side_by_side([order.durbin_watson, order.ssr]).painters], SMALL)
 
 
 @sheet_of.register
@@ -43,7 +42,7 @@ def _agreement(order: SpectraOrder, ax: Axes) -> None:
     ax.plot(orders, order.threshold[:shown], ":", color=GREY, label="Pass")
     if spiky.any():
         ax.plot(orders[spiky], median[spiky], "X", color=ORANGE, markersize=7, label="Spikes")
-    mark_order(ax, order.n_components)
+    mark_order(ax, order.n_reproducible)
     ax.set_ylim(0, 1.22)
     ax.set_yticks(np.linspace(0, 1, 6))
     ax.legend(
@@ -56,20 +55,29 @@ def _agreement(order: SpectraOrder, ax: Axes) -> None:
         columnspacing=1,
         handlelength=1.5,
     )
-    title = f"Random halves: {order.n_components} ({order.status.replace('_', ' ')})"
+    title = f"Random halves reproduce {order.n_reproducible or 'none'}"
     finish(ax, ORDER, "Weakest agreement, |r|", title, True)
 
 
-def _support(order: SpectraOrder, ax: Axes) -> None:
-    bars = ax.bar(
-        [str(n) for n in order.candidates],
-        [100 * share for share in order.support.values()],
-        0.5,
-        color=[BLUE, *[GREY] * len(order.candidates)],
-    )
-    ax.bar_label(bars, fmt="%.0f%%")
-    ax.set(ylim=(0, 112), xlim=(-1, len(order.candidates)))
-    finish(ax, "Candidate order", "Splits in which it passes (%)", "The answer and its rivals")
+def _sizes(order: SpectraOrder, ax: Axes) -> None:
+    sizes, numbers = 100 * order.sizes, np.arange(1, len(order.sizes) + 1)
+    causes = np.array([*order.causes, *[""] * len(sizes)][: len(sizes)])
+    is_source = (causes == "") & (np.cumsum(causes == "") <= order.n_components)
+    is_real = ~is_source & (numbers <= order.n_significant)
+    ax.plot(numbers, sizes, color="#cccccc", linewidth=1)
+    for chosen, marker, colour, label in (
+        (is_source, "o", BLUE, "Source"),
+        (is_real, "s", ORANGE, "Real, not counted"),
+        (~is_source & ~is_real, ".", GREY, "The rest"),
+    ):
+        if chosen.any():
+            ax.plot(numbers[chosen], sizes[chosen], marker, color=colour, markersize=5, label=label)
+    ax.set_yscale("log")
+    ax.yaxis.set_major_formatter("{x:g}")
+    ax.yaxis.set_minor_formatter("")
+    ax.legend(frameon=False, fontsize="small", loc="upper right")
+    title = f"Sources: {order.n_components} ({order.status.replace('_', ' ')})"
+    finish(ax, "Principal component", "Size (% of the variation)", title, True)
 
 
 @panel_of(RecordingOrder)
@@ -90,7 +98,7 @@ def _reliability(order: RecordingOrder, ax: Axes) -> None:
 @panel_of(Diagnosis)
 def _diagnosis(result: Diagnosis, ax: Axes) -> None:
     labels, numbers = np.array(result.labels), np.arange(1, len(result.labels) + 1)
-    for (label, colour), marker in zip(LABEL_COLOURS.items(), "o^sx", strict=True):
+    for (label, colour), marker in zip(LABEL_COLOURS.items(), "oDv^sx", strict=True):
         if (own := labels == label).any():
             ax.plot(numbers[own], result.kurtosis[own], marker, color=colour, label=label)
     ax.axhline(result.chance_kurtosis, color="black", linewidth=1, linestyle=":", label="chance")

@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 
 from ..._base.arrays import component_names
 from ..._base.errors import InputError
+from ..._base.words import counted
 from ..._model.fields import ModelFields
 from ..._model.model import Proportions
 from .sheets import Sheet, sheet_of
@@ -32,7 +33,7 @@ from .style import (
 
 # More than these cannot be told apart on one page.
 _MOST_TRACES, _MOST_MAPS = 64, 25
-_MOST_NAMES = 36
+_MOST_NAMES, _MOST_COMPARED = 36, 20
 
 
 @sheet_of.register(ModelFields)
@@ -46,6 +47,24 @@ def sources_sheet(model: ModelFields, labels: Sequence[str] = ()) -> Sheet:
 def _proportions_sheet(shown: Proportions) -> Sheet:
     size = _size(shown.model.n_components, shown.model.image_shape is not None)
     return Sheet([partial(_proportions, shown.model, color_by=shown.color_by)], size)
+
+
+def candidates_sheet(models: Sequence[ModelFields]) -> Sheet:
+    """The sources at each order side by side, the chosen one first."""
+
+    def paint(model: ModelFields, ax: Axes) -> None:
+        _traces(model, ax, component_names(min(model.n_components, _MOST_COMPARED)))
+        chosen = "as chosen" if model is models[0] else f"-k {model.n_components}"
+        title = f"{counted(model.n_components)}: {chosen}"
+        finish(
+            ax,
+            unfolded_axis(model.grid)[1],
+            "",
+            _title(title, min(model.n_components, _MOST_COMPARED), model),
+        )
+
+    tallest = min(max(model.n_components for model in models), _MOST_COMPARED)
+    return Sheet([partial(paint, model) for model in models], (3.7, max(2.6, 0.3 * tallest)))
 
 
 def _size(count: int, as_maps: bool) -> tuple[float, float]:
@@ -83,20 +102,20 @@ def _sources(model: ModelFields, ax: Axes, labels: Sequence[str] = ()) -> None:
             colour_bar(panel, image)
             finish(panel, grid.label(0), grid.label(1), name)
         return
-    positions, label = unfolded_axis(grid)
     names = _names(model, labels, _MOST_TRACES, "\n" if model.n_components <= 12 else " ")
+    _traces(model, ax, names, labels)
+    ylabel = "Source, each on its own scale" if len(names) <= 12 and not labels else ""
+    finish(ax, unfolded_axis(grid)[1], ylabel, _title("Sources", len(names), model))
+
+
+def _traces(model: ModelFields, ax: Axes, names: list[str], labels: Sequence[str] = ()) -> None:
+    positions = unfolded_axis(model.grid)[0]
     for index, source in enumerate(model.sources[: len(names)]):
         colour = LABEL_COLOURS[labels[index]] if labels else BLUE
-        places, values = thinned(positions, grid.fold(source).ravel())
+        places, values = thinned(positions, model.grid.fold(source).ravel())
         ax.plot(places, lane(values, index), color=colour, linewidth=0.9)
     label_lanes(ax, names)
-    ax.set_xlim(*positions[grid.indices()[[0, -1]]])
-    finish(
-        ax,
-        label,
-        "Source, each on its own scale" if len(names) <= 12 or not labels else "",
-        _title("Sources", len(names), model),
-    )
+    ax.set_xlim(*positions[model.grid.indices()[[0, -1]]])
 
 
 def _proportions(model: ModelFields, ax: Axes, color_by: Any = None) -> None:

@@ -25,7 +25,14 @@ BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = (
 )
 PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, "#000000")
 GREY = "#8a8a8a"
-LABEL_COLOURS = {"ok": BLUE, "spike": VERMILION, "bump": ORANGE, "noise": GREY}
+LABEL_COLOURS = {
+    "ok": BLUE,
+    "dependent": PURPLE,
+    "unproven": SKY,
+    "spike": VERMILION,
+    "bump": ORANGE,
+    "noise": GREY,
+}
 # Inches around each panel: left, right, bottom and top. Fixed margins draw twice as fast as
 # automatic layout.
 _MARGINS = (0.9, 0.98, 0.6, 0.4)
