@@ -1,9 +1,10 @@
-"""How often the answers are right, on simulated data.
+"""How often the answers are right. The measured sets are read from JADEICA_TEST_DATA.
 
-python benches/accuracy.py [faults] [detection] [overlearning]
+python benches/accuracy.py [measured] [faults] [detection] [overlearning]
 """
 
 import itertools
+import os
 import sys
 from collections import Counter
 from pathlib import Path
@@ -16,6 +17,15 @@ import jadeica
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import cases
+from measured import is_right, known_sets
+
+
+def measured():
+    heading("Measured mixtures", "Set", "Chemicals", "Counted", "Reproducible", "Status", "Right")
+    for known in known_sets(Path(os.environ["JADEICA_TEST_DATA"])):
+        order = jadeica.select_order(jadeica.Dataset(known.values))
+        right = "yes" if is_right(order.n_components, known.count) else "no"
+        row(known.name, known.count, order.n_components, order.n_reproducible, order.status, right)
 
 
 def faults():
@@ -100,4 +110,4 @@ def overlearning():
 
 
 if __name__ == "__main__":
-    run_sections([faults, detection, overlearning])
+    run_sections([measured, faults, detection, overlearning])

@@ -105,8 +105,8 @@ def test_replicates_stay_together(X):
     tripled = np.repeat(X[:12], 3, axis=0) + 1e-6 * random.normal(size=(36, 800))
     data = jadeica.Dataset(tripled, metadata={"Batch": np.repeat(list("abcdefghijkl"), 3)})
     assert jadeica.select_order(data, groups="batch").n_components == 5
-    with pytest.raises(jadeica.NoOrderError, match=r"too few samples.*fit\(X, 3\)"):
-        jadeica.select_order(np.repeat(X[:5], 4, axis=0))
+    with pytest.raises(jadeica.NoOrderError, match=r"too few samples: 3.*fit\(X, 2\)"):
+        jadeica.select_order(np.repeat(X[:3], 8, axis=0))
 
 
 def test_wild_cells_are_named_and_set_aside(simulation, X):

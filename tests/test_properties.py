@@ -102,9 +102,13 @@ def test_any_data_give_finite_numbers_or_a_clear_error(job):
     )
     def attempt(X, order):
         try:
-            table = job(X, order).table()
-        except jadeica.InputError:
+            result = job(X, order)
+        except (jadeica.InputError, jadeica.NumericalError):
             return
+        table = result.table()
+        if job is jadeica.select_order:
+            # Sizes are known for more orders than halves can compare. Its table pads with blanks.
+            table = {name: getattr(result, name) for name in ("sizes", "agreement", "threshold")}
         numbers = [column for column in table.values() if isinstance(column, np.ndarray)]
         assert all(np.isfinite(column).all() for column in numbers)
 

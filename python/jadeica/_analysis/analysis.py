@@ -76,9 +76,8 @@ class Analysis(Result):
             lines.append("Labels: " + ", ".join(f"IC{number} {label}" for number, label in labels))
         if self.alternatives:
             others = " or ".join(f"-k {count}" for count in self.alternatives)
-            lines.append(
-                f"Also possible: run again with {others} (in Python, fit(X, {next(iter(self.alternatives))}))."
-            )
+            first = next(iter(self.alternatives))
+            lines.append(f"Also possible: run again with {others} (in Python, fit(X, {first})).")
         if self.matches:
             lines.append(self.matches.summary())
         for name, (number, reading) in self.readings().items():

@@ -37,7 +37,8 @@ _RECORDS: dict[str, tuple[type, str]] = {
         ModelFields,
         "sources mixing unmixing offsets explained noise converged iterations order nonnegative "
         "variables=grid preprocessing=recipe names has_names usual_residuals image_shape kind "
-        "variable_weights groups scales method algorithm citation seed learned_on_filtered sample_size notes",
+        "variable_weights groups scales method algorithm citation seed learned_on_filtered "
+        "sample_size notes",
     ),
     "variables": (Grid, "shape axes labels kept names"),
     "sample-size": (SampleSize, "effective kurtosis_error chance_kurtosis supported_order"),

@@ -40,6 +40,8 @@ _LEAST_SIGNAL = 0.25
 # Broad bands are slopes of each other by chance. Spectra are sharp enough to tell distortions from
 # sources if they turn this many times along the axis.
 _SHARP = 30
+# No chance makes this many components in a row almost wholly slopes: that is one band wandering.
+_SERIES, _WHOLLY = 3, 0.95
 # A component is one sample's if that holds this share of it.
 _ONE_SAMPLE = 0.5
 # The first components of the tail are examined. They hold nearly all of it.
@@ -183,13 +185,15 @@ class _Shapes:
             "bend": found.bend / (_DISTORTED * signal),
         }
         roughness = principal.roughness[: min(significant, 3)].max()
-        self._is_sharp = columns * np.sqrt(roughness) / np.pi > _SHARP
+        is_shift = found.shift[1:significant] > _WHOLLY * signal[1:significant]
+        is_series = bool(len(is_shift) >= _SERIES and is_shift[:_SERIES].all())
+        self._can_tell = is_series or columns * np.sqrt(roughness) / np.pi > _SHARP
 
     def has_own_bands(self, index: int) -> bool:
         return index < len(self._own_bands) and bool(self._own_bands[index] >= _OWN_BANDS)
 
     def is_distortion(self, index: int) -> bool:
-        return self._is_sharp and index > 0 and self.cause(index) not in ("", "sample")
+        return self._can_tell and index > 0 and self.cause(index) not in ("", "sample")
 
     def cause(self, index: int) -> Cause:
         if index >= len(self._own_bands):

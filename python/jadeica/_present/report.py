@@ -71,9 +71,10 @@ def methods_paragraph(analysis: Analysis) -> str:
             "minimum-volume criterion."
         )
     if analysis.diagnosis:
+        was_split = np.isfinite(analysis.diagnosis.agreement).any()
         sentences.append(
             "Components were screened for overlearning (Hyvärinen et al., 1999)"
-            f"{' and sought again in halves of the samples' if np.isfinite(analysis.diagnosis.agreement).any() else ''}, and "
+            f"{' and sought again in halves of the samples' if was_split else ''}, and "
             f"{analysis.diagnosis.n_components} of {analysis.n_components} passed."
         )
     return " ".join(sentences)
