@@ -10,42 +10,7 @@ _Indices: TypeAlias = NDArray[np.intp]
 _Flags: TypeAlias = NDArray[np.bool_]
 _Cell: TypeAlias = tuple[int, int, float]
 
-__all__ = [
-    "MAX_JADE_ORDER",
-    "VERSION",
-    "Agreement",
-    "ComparisonLimits",
-    "Comparisons",
-    "Decomposition",
-    "Dependence",
-    "Distortions",
-    "Mixtures",
-    "PrincipalComponents",
-    "Projection",
-    "RefineLimits",
-    "Refinement",
-    "ResidualProfile",
-    "SampleSize",
-    "SampleSizeLimits",
-    "SavitzkyGolay",
-    "Screening",
-    "Shapes",
-    "SpikeLimits",
-    "Variation",
-    "Whitened",
-    "WildLimits",
-    "admit_shape",
-    "best_pairing",
-    "decode",
-    "dependence",
-    "format_table",
-    "levelling_weights",
-    "noise_weights",
-    "parse_table",
-    "sample_size",
-    "stability",
-    "subtract",
-]
+__all__ = ['Agreement', 'ComparisonLimits', 'Comparisons', 'Decomposition', 'Dependence', 'Distortions', 'Fluorophores', 'MAX_JADE_ORDER', 'Mixtures', 'PrincipalComponents', 'Projection', 'RefineLimits', 'Refinement', 'ResidualProfile', 'SampleSize', 'SampleSizeLimits', 'SavitzkyGolay', 'Screening', 'Shapes', 'SpikeLimits', 'VERSION', 'Variation', 'Whitened', 'WildLimits', 'admit_shape', 'best_pairing', 'decode', 'dependence', 'fluorophores', 'format_table', 'levelling_weights', 'noise_weights', 'parse_table', 'sample_size', 'stability', 'subtract']
 
 VERSION: str
 MAX_JADE_ORDER: int
@@ -94,7 +59,15 @@ class Mixtures:
         self, sources: _Array, usual: _Array, strengths: _Array, limits: WildLimits
     ) -> list[_Cell]: ...
     def refine(
-        self, mixing: _Array, unmixing: _Array, noise: float, limits: RefineLimits
+        self,
+        mixing: _Array,
+        basis: _Array,
+        noise: float,
+        weights: _Array,
+        adjacent: NDArray[np.bool_] | None,
+        known: _Array,
+        cells: NDArray[np.uintp] | None,
+        limits: RefineLimits,
     ) -> Refinement: ...
     def ica_by_blocks(
         self, blocks: Sequence[_Indices], limit: int, algorithm: object
@@ -134,6 +107,7 @@ class Mixtures:
 
 def admit_shape(rows: int, columns: int) -> None: ...
 def best_pairing(similarity: _Array) -> list[int]: ...
+def fluorophores(sources: _Array, cells: NDArray[np.uintp]) -> Fluorophores: ...
 def dependence(mixing: _Array) -> Dependence: ...
 def levelling_weights(noise: _Array, spread: _Array, loud: float) -> tuple[_Array, float]: ...
 def noise_weights(noise: _Array, factor: float) -> _Array | None: ...
@@ -210,6 +184,15 @@ class Distortions:
     def own_bands(self) -> _Array: ...
 
 @final
+class Fluorophores:
+    @property
+    def emission(self) -> _Array: ...
+    @property
+    def excitation(self) -> _Array: ...
+    @property
+    def obeys(self) -> _Array: ...
+
+@final
 class PrincipalComponents:
     @property
     def size(self) -> _Array: ...
@@ -239,6 +222,20 @@ class Projection:
 class Refinement:
     @property
     def model(self) -> Decomposition: ...
+    @property
+    def is_tightest(self) -> bool: ...
+    @property
+    def spectra_held(self) -> bool: ...
+    @property
+    def amounts_held(self) -> bool: ...
+    @property
+    def added(self) -> _Array: ...
+    @property
+    def subtracted(self) -> _Array: ...
+    @property
+    def noise_shares(self) -> _Array: ...
+    @property
+    def negative_share(self) -> float: ...
 
 @final
 class ResidualProfile:
@@ -306,21 +303,11 @@ class ComparisonLimits:
 
 @final
 class RefineLimits:
-    def __new__(
-        cls, *, stages: Sequence[float], source_tolerance: float, widest_margin: float
-    ) -> Self: ...
+    def __new__(cls, *, tolerance: float, stall: float, band_stages: Sequence[float], volume_stages: Sequence[float], source_tolerance: float, widest_margin: float, bands_in_volume: float, smear_per_conflict: float, smear_per_sample: float, most_smear: float, chance_sharpness: float, band_doubt: float, nearly_a_product: float, worse_by_factor: float, worse_by_share: float) -> Self: ...
 
 @final
 class SampleSizeLimits:
-    def __new__(
-        cls,
-        *,
-        uncorrelated: float,
-        typical_kurtosis: float,
-        search_gain: float,
-        spike_leverage: float,
-        over_noise_edge: float,
-    ) -> Self: ...
+    def __new__(cls, *, uncorrelated: float, typical_kurtosis: float, search_gain: float, spike_leverage: float, over_noise_edge: float) -> Self: ...
 
 @final
 class SavitzkyGolay:
@@ -328,26 +315,9 @@ class SavitzkyGolay:
 
 @final
 class SpikeLimits:
-    def __new__(
-        cls,
-        *,
-        loud: float,
-        matters: float,
-        loudest: float,
-        leverage: float,
-        two_sided: float,
-        present: float,
-        fewest_rows: int,
-    ) -> Self: ...
+    def __new__(cls, *, loud: float, matters: float, loudest: float, leverage: float, two_sided: float, present: float, fewest_rows: int) -> Self: ...
 
 @final
 class WildLimits:
-    def __new__(
-        cls,
-        *,
-        over_variable: float,
-        over_row: float,
-        shoulder: float,
-        most_per_row: int,
-        least_freedom: float,
-    ) -> Self: ...
+    def __new__(cls, *, over_variable: float, over_row: float, shoulder: float, most_per_row: int, least_freedom: float) -> Self: ...
+

@@ -65,9 +65,11 @@ pub(crate) struct Minimum {
 /// A past step, the change of gradient over it, and their inner product.
 type Memory = VecDeque<(Array2<f64>, Array2<f64>, f64)>;
 
+/// Ends where every gradient is under `tolerance`, or `MEMORY` steps gain less than `stall`.
 pub(crate) fn minimise(
     mut demixing: Array2<f64>,
     tolerance: f64,
+    stall: Option<f64>,
     max_iterations: usize,
     evaluate: impl Fn(&Array2<f64>) -> Result<Evaluation>,
 ) -> Result<Minimum> {
@@ -80,7 +82,13 @@ pub(crate) fn minimise(
     let stationary = |point: &Evaluation| point.gradient.iter().all(|g| g.abs() < tolerance);
     let mut point = with_determinant(&demixing)?;
     let (mut memory, mut iterations) = (Memory::new(), 0);
+    let mut losses = Vec::new();
     while !stationary(&point) && iterations < max_iterations {
+        losses.push(point.loss);
+        let gain = losses.iter().nth_back(MEMORY).map(|earlier| earlier - point.loss);
+        if gain.zip(stall).is_some_and(|(gain, stall)| gain < stall) {
+            return Ok(Minimum { matrix: demixing, converged: true, iterations });
+        }
         iterations += 1;
         let mut step = direction(&point, &memory);
         let mut accepted = None;

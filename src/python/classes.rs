@@ -18,12 +18,16 @@ results! {
     }
     Dependence { components: Array1<usize>, predicted: Vector }
     Distortions { shift: Vector, bend: Vector, background: Vector, own_bands: Vector }
+    Fluorophores { emission: Matrix, excitation: Matrix, obeys: Vector }
     PrincipalComponents {
         size: Vector, total: f64, roughness: Vector, main_row: Array1<usize>, main_share: Vector,
         lone_rows: Array1<usize>, lone_variables: Array1<usize>,
     }
     Projection { proportions: Matrix, offsets: Vector, misfit: Vector }
-    Refinement { model: crate::Decomposition }
+    Refinement {
+        model: crate::Decomposition, is_tightest: bool, spectra_held: bool, amounts_held: bool,
+        added: Matrix, subtracted: Matrix, noise_shares: Vector, negative_share: f64,
+    }
     ResidualProfile { durbin_watson: Matrix, ssr: Vector }
     SampleSize { effective: f64, kurtosis_error: f64, chance_kurtosis: f64, supported_order: usize }
     Screening {
@@ -40,7 +44,13 @@ results! {
 
 limits! {
     ComparisonLimits { worth_separating: f64, shared: f64, survives: f64 }
-    RefineLimits { stages: Vec<f64>, source_tolerance: f64, widest_margin: f64 }
+    RefineLimits {
+        tolerance: f64, stall: f64,
+        band_stages: Vec<f64>, volume_stages: Vec<f64>, source_tolerance: f64, widest_margin: f64,
+        bands_in_volume: f64, smear_per_conflict: f64, smear_per_sample: f64, most_smear: f64,
+        chance_sharpness: f64, band_doubt: f64, nearly_a_product: f64, worse_by_factor: f64,
+        worse_by_share: f64,
+    }
     SampleSizeLimits {
         uncorrelated: f64, typical_kurtosis: f64, search_gain: f64, spike_leverage: f64,
         over_noise_edge: f64,

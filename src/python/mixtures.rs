@@ -259,17 +259,29 @@ impl Mixtures {
         })
     }
 
+    #[expect(clippy::too_many_arguments, reason = "Python gives them by name")]
     fn refine(
         &self,
         py: Python,
         mixing: Matrix,
-        unmixing: Matrix,
+        basis: Matrix,
         noise: f64,
+        weights: PyReadonlyArray1<f64>,
+        adjacent: Flags,
+        known: Matrix,
+        cells: Option<PyReadonlyArray2<usize>>,
         limits: &RefineLimits,
     ) -> Exported<crate::Refinement> {
-        let (mixing, unmixing) = (mixing.as_array(), unmixing.as_array());
+        let (mixing, basis) = (mixing.as_array(), basis.as_array());
+        let adjacent = flags(adjacent);
+        let knowledge = crate::Knowledge {
+            weights: weights.as_array(),
+            adjacent: adjacent.as_deref(),
+            spectra: known.as_array(),
+            cells: cells.as_ref().map(|cells| cells.as_array()),
+        };
         self.run(py, |mixtures, context| {
-            crate::refine(mixtures, mixing, unmixing, noise, &limits.0, context)
+            crate::refine(mixtures, mixing, basis, noise, knowledge, &limits.0, context)
         })
     }
 

@@ -99,6 +99,15 @@ fn dependence(py: Python, mixing: PyReadonlyArray2<f64>) -> Exported<crate::Depe
 }
 
 #[pyfunction]
+fn fluorophores(
+    py: Python,
+    sources: PyReadonlyArray2<f64>,
+    cells: PyReadonlyArray2<usize>,
+) -> Exported<crate::Fluorophores> {
+    crate::fluorophores(sources.as_array(), cells.as_array())?.export(py)
+}
+
+#[pyfunction]
 fn levelling_weights(
     py: Python,
     noise: PyReadonlyArray1<f64>,
@@ -157,14 +166,15 @@ mod _core {
     #[pymodule_export]
     use super::classes::{
         Agreement, ComparisonLimits, Comparisons, Decomposition, Dependence, Distortions,
-        PrincipalComponents, Projection, RefineLimits, Refinement, ResidualProfile, SampleSize,
-        SampleSizeLimits, SavitzkyGolay, Screening, Shapes, SpikeLimits, Variation, Whitened,
-        WildLimits,
+        Fluorophores, PrincipalComponents, Projection, RefineLimits, Refinement, ResidualProfile,
+        SampleSize, SampleSizeLimits, SavitzkyGolay, Screening, Shapes, SpikeLimits, Variation,
+        Whitened, WildLimits,
     };
     #[pymodule_export]
     use super::{
-        admit_shape, best_pairing, decode, dependence, format_table, levelling_weights,
-        mixtures::Mixtures, noise_weights, parse_table, sample_size, stability, subtract,
+        admit_shape, best_pairing, decode, dependence, fluorophores, format_table,
+        levelling_weights, mixtures::Mixtures, noise_weights, parse_table, sample_size, stability,
+        subtract,
     };
 
     #[pymodule_export]

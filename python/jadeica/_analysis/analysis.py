@@ -33,6 +33,8 @@ class Analysis(Result):
     diagnosis: Diagnosis | None
     alternatives: dict[int, Model]
     """If the number is ambiguous, the plain model of each other candidate."""
+    pure: Model | None
+    """The refined model, if none was asked for and the sources have large negative lobes."""
     matches: Matches | None
     criteria: dict[str, Reading | str]
     """The further criteria by name: a result, or the reason why there is none."""

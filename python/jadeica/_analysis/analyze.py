@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from .._base.arguments import Progress
+from .._base.errors import InputError, NumericalError
 from .._criteria.amari import amari_index
 from .._criteria.known import correlation_with, properties
 from .._data.mixtures import Mixtures, checked
@@ -20,12 +21,18 @@ from .._order.results import Order, SpectraOrder
 from .._overlearning.labels import judged
 from .._overlearning.witness import witness_from, witness_of
 from .._resolve.references import match_sources
-from .._resolve.refine import refinement
+from .._resolve.refine import has_large_lobes, refinement
 from .analysis import Analysis
 from .criteria import Request, criteria_named, run_criteria
 
 # The criteria look this many orders past the answer, and at least to this order.
 _BEYOND, _AT_LEAST = 5, 10
+# With more components, a refinement that nobody asked for would take longer than all the rest.
+_MOST_REFINED = 12
+_LOBES = (
+    "The independent sources have large negative lobes, so they are not pure spectra. Non-negative "
+    "ones fit too, and the report shows both: --nonnegative (nonnegative=True) uses them."
+)
 
 
 def analyze(
@@ -37,6 +44,8 @@ def analyze(
     groups: Any = None,
     max_components: int | None = None,
     nonnegative: bool = False,
+    known: Any = None,
+    closure: bool = False,
     criteria: Iterable[str] = (),
     y: Any = None,
     references: Any = None,
@@ -59,6 +68,7 @@ def analyze(
             half. Exact duplicates do so unasked.
         max_components: the highest order to try. By default the data decide, up to 64.
         nonnegative: also `refine` the model.
+        known, closure: as in `refine`. Either one implies `nonnegative`.
         criteria: further criteria to run: "blocks", "durbin-watson", "ssr", "westad", "westad-cv",
             "sonic", "kmo", "compression", or "all".
         y: known properties, for `correlation_with`: m values, or names of metadata columns.
@@ -87,11 +97,13 @@ def analyze(
         )
 
     order, model, training = order_and_model(mixtures, n_components, options)
-    diagnosis = matches = None
+    diagnosis = matches = pure = None
     if model is not None:
         options.progress("Labelling the components", 1, 3)
-        if nonnegative:
-            model, _ = refinement(mixtures, model)
+        if nonnegative or closure or known is not None:
+            model = refinement(mixtures, model, known, closure)
+        elif pure := _pure_alternative(mixtures, model):
+            model = replace(model, notes=(*model.notes, _LOBES))
         witness = witness_from(order, training, groups) if order else witness_of(mixtures, groups)
         diagnosis = judged(mixtures, model, witness)
         model = replace(model, notes=(*model.notes, *map(str, model_warnings(model))))
@@ -110,6 +122,7 @@ def analyze(
         model=model,
         diagnosis=diagnosis,
         alternatives=_alternatives(mixtures, order, model, options),
+        pure=pure,
         matches=matches,
         criteria=run_criteria(chosen, Request(mixtures, options, limit)),
         metadata={name: column.copy() for name, column in data.metadata.items()},
@@ -117,6 +130,17 @@ def analyze(
         notes=result.notes if result else data.notes,
         omissions=data.omissions,
     )
+
+
+def _pure_alternative(mixtures: Mixtures, model: Model) -> Model | None:
+    """The refined model, if the data are non-negative and the plain sources are far from it."""
+    if model.kind != "spectra" or model.n_components > _MOST_REFINED or not has_large_lobes(model):
+        return None
+    try:
+        pure = refinement(mixtures, model)
+    except (InputError, NumericalError):
+        return None
+    return None if has_large_lobes(pure) else pure
 
 
 def _alternatives(

@@ -53,7 +53,8 @@ def analyze(
         options = _with_files_read(ANALYZE.given(values))
         analysis = jadeica.analyze(data, threads=threads, progress=progress, **options)
         progress("Writing", 2, 3)
-        files += [*(values["references"] or ()), *filter(None, [values["true_mixing"]])]
+        files += [*(values["references"] or ()), *(values["known"] or ())]
+        files += filter(None, [values["true_mixing"]])
         analysis.write(output, figures=_format(figures), report=report, inputs=files)
     say(analysis)
     say(f"Results: {output / 'report.html' if report else output}")
@@ -184,10 +185,11 @@ def _read(
 
 
 def _with_files_read(options: dict[str, Any]) -> dict[str, Any]:
-    if "references" in options:
-        options["references"] = jadeica.read(options["references"], interpolate=True)
-        for note in options["references"].omissions:
-            say(f"Note: the references: {note}")
+    for name, noun in (("references", "references"), ("known", "known spectra")):
+        if name in options:
+            options[name] = jadeica.read(options[name], interpolate=True)
+            for note in options[name].omissions:
+                say(f"Note: the {noun}: {note}")
     if "true_mixing" in options:
         options["true_mixing"] = jadeica.read(options["true_mixing"], orientation="rows")
     return options

@@ -114,6 +114,10 @@ ANALYZE = Group(
     option("--groups", "The metadata column that marks replicates.", metavar="COLUMN"),
     option("--nonnegative", "Refine to non-negative spectra and proportions.", is_flag=True),
     option(
+        "--known", "Spectra that are among the sources. May be repeated.", type=PATH, multiple=True
+    ),
+    option("--closure", "Each sample's proportions sum to 1.", is_flag=True),
+    option(
         "--criterion criteria",
         "Also run this criterion. May be repeated.",
         type=Registered(_criteria),

@@ -52,6 +52,12 @@ class Grid:
         places = np.unravel_index(self.indices(), self.shape)
         return [self.ticks(axis)[place] for axis, place in enumerate(places)]
 
+    def cells(self) -> NDArray[np.uintp] | None:
+        """For an EEM, each variable's index along emission, and below that along excitation."""
+        if len(self.shape) != 2 or min(self.shape) < 2:
+            return None
+        return np.array(np.unravel_index(self.indices(), self.shape), np.uintp)
+
     def columns(self) -> Columns:
         if self.names and self.names != numbering(self.size):
             return {"variable": [self.names[index] for index in self.indices()]}

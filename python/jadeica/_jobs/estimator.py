@@ -15,6 +15,7 @@ from .._data.dataset import Dataset, refuse_oversized
 from .._data.objects import as_dataset
 from .._model.fit import fit
 from .._model.model import Model
+from .._resolve.refine import refine
 
 import_extra("sklearn", "sklearn")
 
@@ -36,6 +37,7 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
             is found, one is fitted with a warning so that a pipeline can go on.
             A number that is not clear gives an `OrderWarning`.
         algorithm, max_components, threads: as in `jadeica.fit`.
+        nonnegative: whether to `refine` the sources to pure, non-negative spectra.
         random_state: the seed. None means 0: nothing here is unseeded.
 
     Attributes:
@@ -49,12 +51,14 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         *,
         algorithm: Any = "jade",
         max_components: int | None = None,
+        nonnegative: bool = False,
         random_state: int | np.random.RandomState | None = 0,
         threads: int | None = None,
     ) -> None:
         self.n_components = n_components
         self.algorithm = algorithm
         self.max_components = max_components
+        self.nonnegative = nonnegative
         self.random_state = random_state
         self.threads = threads
 
@@ -72,6 +76,8 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
             "kind": "spectra",
         }
         model = self._model(data, groups, options)
+        if self.nonnegative:
+            model = refine(data, model, threads=self.threads)
         if model.status not in ("clear", "given"):
             warnings.warn(
                 f"{counted(model.n_components)} were fitted, but the number is "

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from types import MappingProxyType
 
+import numpy as np
+
 from .._base.arrays import Array, Indices
 from .._base.errors import InputError
 from .._base.result import Result, record
@@ -12,6 +14,7 @@ from .._data.grid import Grid
 from .._data.recipe import Recipe
 from .._ica.sample_size import SampleSize
 from .._order.results import Order
+from .resolution import Resolution
 
 
 @record
@@ -35,7 +38,9 @@ class ModelFields(Result):
     order: Order | None
     """The evidence for the number of components, if it was chosen from the data."""
     nonnegative: bool
-    """Whether `refine` made it. Its sources are then clipped at zero."""
+    """Whether `refine` made it."""
+    resolution: Resolution | None
+    """What `refine` rested on, and which constraints held."""
     grid: Grid
     recipe: Recipe
     names: tuple[str, ...]
@@ -80,6 +85,34 @@ class ModelFields(Result):
         if self.n_components == self.order.n_components:
             return self.order.status, self.order.explanation
         return self.order.reproducible_status, self.order.reproducible_explanation
+
+    @property
+    def lack_of_fit(self) -> float:
+        """The residuals' root mean square, as a share of the data's."""
+        amounts = np.column_stack([self.mixing, self.offsets])
+        unit = np.abs(amounts).max()
+        amounts /= unit
+        shapes = np.vstack([self.sources, np.ones(self.sources.shape[1])])
+        if self.variable_weights is not None:
+            shapes *= self.variable_weights
+        fit = np.sum(
+            np.einsum("ij,ik->jk", amounts, amounts) * np.einsum("ij,kj->ik", shapes, shapes)
+        )
+        noise = self.noise / unit
+        return float(noise / np.sqrt(noise**2 + fit / (len(amounts) * shapes.shape[1])))
+
+    @property
+    def ambiguity(self) -> Array | None:
+        """k, after `refine`: each source's lowest r with another spectrum that fits as well."""
+        return self.resolution.ambiguity(self.sources) if self.resolution else None
+
+    @property
+    def clips_sources(self) -> bool:
+        return self.resolution.spectra_held if self.resolution else self.nonnegative
+
+    @property
+    def clips_proportions(self) -> bool:
+        return self.resolution.amounts_held if self.resolution else self.nonnegative
 
     @property
     def row_names(self) -> tuple[str, ...] | None:

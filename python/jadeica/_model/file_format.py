@@ -22,6 +22,7 @@ from .._prepare.prepare import STEPS
 from .._prepare.step import Step
 from .fields import ModelFields
 from .format_1 import from_format_1
+from .resolution import Resolution
 
 FORMAT, FORMAT_VERSION = "jadeica-model", 2
 # Shorter arrays go into the JSON, where they cost less than a member of the archive.
@@ -38,7 +39,12 @@ _RECORDS: dict[str, tuple[type, str]] = {
         "sources mixing unmixing offsets explained noise converged iterations order nonnegative "
         "variables=grid preprocessing=recipe names has_names usual_residuals image_shape kind "
         "variable_weights groups scales method algorithm citation seed learned_on_filtered "
-        "sample_size notes",
+        "sample_size notes resolution",
+    ),
+    "resolution": (
+        Resolution,
+        "evidence spectra_held amounts_held closure lack_of_fit_before added subtracted "
+        "noise_shares",
     ),
     "variables": (Grid, "shape axes labels kept names"),
     "sample-size": (SampleSize, "effective kurtosis_error chance_kurtosis supported_order"),

@@ -101,7 +101,7 @@ def order_and_model(
     if not count:
         return Fit(order, None, training)
     return Fit(
-        order, _model(mixtures, training, count, order, options, filtered is not None), training
+        order, model_of(mixtures, training, count, order, options, filtered is not None), training
     )
 
 
@@ -136,7 +136,7 @@ def _filtered_copy(learn_on: DataLike, mixtures: Mixtures) -> Mixtures:
     )
 
 
-def _model(
+def model_of(
     mixtures: Mixtures,
     training: Mixtures,
     count: int,
@@ -182,6 +182,7 @@ def _model(
         iterations=found.iterations,
         order=order,
         nonnegative=False,
+        resolution=None,
         grid=data.grid,
         recipe=data.recipe,
         names=data.names,

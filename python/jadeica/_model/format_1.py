@@ -29,6 +29,7 @@ def from_format_1(model: Tree) -> Tree:
         preprocessing=steps,
         # It gave rows with no names their numbers.
         has_names=tuple(fields["names"]) != numbering(len(fields["names"])),
+        resolution=None,
         usual_residuals=None,
         variable_weights=None,
         groups=None,

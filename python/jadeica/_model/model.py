@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import _core
 from .._base import hooks
 from .._base.arguments import as_path, whole_number
 from .._base.arrays import Array, Columns, by_component
+from .._base.errors import InputError
 from .._base.result import record
 from .._base.words import counted
 from .._data.dataset import by_row
@@ -97,6 +99,25 @@ class Model(ModelFields):
         chosen = sorted({whole_number("each component", index, 0, last) for index in given})
         return without_components(self, X, chosen, threads)
 
+    def fluorophores(self) -> Fluorophores:
+        """Each source of an EEM as an emission spectrum times an excitation spectrum.
+
+        Returns:
+            `.emission` and `.excitation`, with a row per source, and `.obeys`: the share of each
+            source's sum of squares that their product explains.
+        """
+        cells = self.grid.cells()
+        if cells is None:
+            raise InputError("fluorophores need EEMs, shaped samples x emission x excitation")
+        found = _core.fluorophores(self.sources, cells)
+        emission, excitation = (
+            np.pad(rows, ((0, 0), (0, length - rows.shape[1])))
+            for rows, length in zip(
+                (found.emission, found.excitation), self.grid.shape, strict=True
+            )
+        )
+        return Fluorophores(emission, excitation, found.obeys)
+
     def to_mne(self, info: Any) -> Any:
         """The model in MNE's form.
 
@@ -139,6 +160,13 @@ class Model(ModelFields):
         if color_by is not None:
             color_by = by_row(color_by, self.row_names, len(self.mixing), "color_by")
         return hooks.draw(Proportions(self, color_by), ax)
+
+
+class Fluorophores(NamedTuple):
+    emission: Array
+    excitation: Array
+    """Each has a largest value of 1."""
+    obeys: Array
 
 
 class Proportions(NamedTuple):

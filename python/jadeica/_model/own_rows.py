@@ -19,6 +19,8 @@ from .projection import fitted, less_components
 
 # These rows are enough to tell new spectra from a new recording.
 _SAMPLED = 8
+# On other data than their own, the unmixing misses the sources by far more than this share.
+_SAME_SOURCES = 0.02
 
 
 def own_rows(model: ModelFields, X: DataLike) -> Dataset:
@@ -37,6 +39,15 @@ def own_mixtures(model: ModelFields, X: DataLike | Mixtures, threads: int | None
     """As `own_rows`, checked. `Mixtures` are those that the model was just fitted to."""
     require_model(model)
     return X if isinstance(X, Mixtures) else checked(own_rows(model, X), threads, model.kind)
+
+
+def own_sources(model: ModelFields, mixtures: Mixtures) -> Array | None:
+    """The sources before any clipping, or None if these are not the model's training data."""
+    if mixtures.data.shape[1] != model.sources.shape[1]:
+        return None
+    found = mixtures.core.unmix(model.unmixing)
+    misses = np.abs((np.maximum(found, 0) if model.clips_sources else found) - model.sources)
+    return found if misses.mean() < _SAME_SOURCES * model.sources.std(axis=1).mean() else None
 
 
 def without_components(

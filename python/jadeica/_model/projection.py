@@ -48,7 +48,7 @@ class Fitted(NamedTuple):
 def fitted(model: ModelFields, X: DataLike, threads: int | None) -> Fitted:
     data = conform(X, model.grid, model.recipe, threads)
     fit = new_mixtures(data, threads, model.variable_weights).core.project(
-        model.sources, model.nonnegative
+        model.sources, model.clips_proportions
     )
     if model.usual_residuals is not None:
         rows = np.flatnonzero(fit.misfit > _WORTH_SCREENING * _expected_residual(model))
@@ -59,7 +59,7 @@ def fitted(model: ModelFields, X: DataLike, threads: int | None) -> Fitted:
                 model.sources, model.usual_residuals, np.maximum(strengths, 1), WILD_LIMITS
             )
             refit = suspects.adjusted(cells, model.variable_weights).core.project(
-                model.sources, model.nonnegative
+                model.sources, model.clips_proportions
             )
             fit.proportions[rows], fit.offsets[rows] = refit.proportions, refit.offsets
     return Fitted(data, fit.proportions, fit.offsets, fit.misfit)

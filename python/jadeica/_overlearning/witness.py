@@ -10,12 +10,10 @@ from .._base.arrays import Array, Indices
 from .._base.errors import NoOrderError
 from .._data.mixtures import Mixtures
 from .._model.model import Model
+from .._model.own_rows import own_sources
 from .._order.options import SearchOptions
 from .._order.results import Order, SpectraOrder
 from .._order.spectra import independent_groups, select_for_spectra
-
-# Sources have variance 1. On other data than their own, the unmixing misses them by far more.
-_SAME_SOURCES = 0.02
 
 
 class Witness(NamedTuple):
@@ -61,17 +59,7 @@ def witness_for(mixtures: Mixtures, model: Model, groups: Any) -> Witness:
     order = model.order
     if groups is None and isinstance(order, SpectraOrder) and not model.learned_on_filtered:
         cleaned = mixtures.adjusted(order.replaced_cells())
-        if are_own_data(cleaned, model):
+        if own_sources(model, cleaned) is not None:
             training = cleaned.adjusted(cleaned.replaced, order.variable_weights, order.row_weights)
             return witness_from(order, training, model.groups)
     return witness_of(mixtures, model.groups if groups is None else groups)
-
-
-def are_own_data(mixtures: Mixtures, model: Model) -> bool:
-    if mixtures.data.shape[1] != model.sources.shape[1]:
-        return False
-    found = mixtures.core.unmix(model.unmixing)
-    if model.nonnegative:
-        np.maximum(found, 0, out=found)
-    found -= model.sources
-    return bool(np.abs(found, out=found).mean() < _SAME_SOURCES)

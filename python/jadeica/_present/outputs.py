@@ -85,6 +85,7 @@ def _origin(inputs: list[Path]) -> Summary:
 
 def summary_of(analysis: Analysis, inputs: list[Path]) -> dict[str, Any]:
     order, model, diagnosis = analysis.order, analysis.model, analysis.diagnosis
+    ambiguity = model.ambiguity if model else None
     return {
         "n_components": analysis.n_components,
         "status": analysis.status,
@@ -97,6 +98,8 @@ def summary_of(analysis: Analysis, inputs: list[Path]) -> dict[str, Any]:
         "explained": model.explained.tolist() if model else [],
         "criteria": {name: number for name, (number, _) in analysis.readings().items()},
         "wild_cells": order.wild_cells.tolist() if isinstance(order, SpectraOrder) else [],
+        "lack_of_fit": model.lack_of_fit if model else None,
+        "ambiguity": None if ambiguity is None else ambiguity.tolist(),
         "notes": list(analysis.notes),
         "left_out": list(analysis.omissions),
         "data": analysis.description,
@@ -119,6 +122,7 @@ def summary_of(analysis: Analysis, inputs: list[Path]) -> dict[str, Any]:
 def _tables(analysis: Analysis, with_evidence: bool) -> dict[str, Columns]:
     results: dict[str, Any] = {
         "sources": analysis.model,
+        "pure-sources": analysis.pure,
         "components": analysis.diagnosis,
         "matches": analysis.matches,
     }
@@ -128,6 +132,8 @@ def _tables(analysis: Analysis, with_evidence: bool) -> dict[str, Columns]:
             results |= {"durbin-watson": analysis.order.durbin_watson, "ssr": analysis.order.ssr}
     results |= {f"criterion-{name}": result for name, result in analysis.criteria.items()}
     tables = {name: result.table() for name, result in results.items() if hasattr(result, "table")}
+    if analysis.model and analysis.model.nonnegative and analysis.model.grid.cells() is not None:
+        tables |= _fluorophore_tables(analysis.model)
     if "durbin-watson" in tables:
         # A large image's would outweigh the data. The model file has every pixel's.
         stride = 1 + len(tables["durbin-watson"]["sample"]) // _LONGEST_EVIDENCE
@@ -135,6 +141,14 @@ def _tables(analysis: Analysis, with_evidence: bool) -> dict[str, Columns]:
             name: rows[::stride] for name, rows in tables["durbin-watson"].items()
         }
     return tables | {"proportions": analysis.table()} if analysis.model else tables
+
+
+def _fluorophore_tables(model: Model) -> dict[str, Columns]:
+    found, grid = model.fluorophores(), model.grid
+    return {
+        name: {grid.label(axis): grid.ticks(axis), **by_component(found[axis])}
+        for axis, name in enumerate(("emission", "excitation"))
+    }
 
 
 def _images(analysis: Analysis, formats: list[str]) -> dict[str, dict[str, bytes]]:
@@ -151,4 +165,6 @@ def _images(analysis: Analysis, formats: list[str]) -> dict[str, dict[str, bytes
     if analysis.model and analysis.diagnosis:
         sheets["sources"] = sources_sheet(analysis.model, analysis.diagnosis.labels)
         sheets["proportions"] = sheet_of(Proportions(analysis.model, analysis.color_by))
+    if analysis.pure:
+        sheets["pure-sources"] = sources_sheet(analysis.pure)
     return {name: render(sheet, formats) for name, sheet in sheets.items()}

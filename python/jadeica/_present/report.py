@@ -11,6 +11,7 @@ from .. import _core
 from .._analysis.analysis import Analysis
 from .._base.words import counted, listed
 from .._order.results import RecordingOrder, SpectraOrder
+from .._resolve.wording import EVIDENCE
 from .figures import data_url
 
 _SHOWN_SAMPLES = 200
@@ -66,9 +67,11 @@ def methods_paragraph(analysis: Analysis) -> str:
     else:
         sentences.append(f"The number of components was set to {analysis.n_components}.")
     if model and model.nonnegative:
+        assert model.resolution is not None
         sentences.append(
-            "The solution was then transformed to non-negative spectra and proportions under a "
-            "minimum-volume criterion."
+            "The solution was then transformed towards non-negative spectra and proportions, on "
+            f"the evidence of {EVIDENCE[model.resolution.evidence]} (lack of fit "
+            f"{model.lack_of_fit:.2%})."
         )
     if analysis.diagnosis:
         was_split = np.isfinite(analysis.diagnosis.agreement).any()

@@ -80,13 +80,8 @@ def match_sources(model: Model, references: Any) -> Matches:
         `Matches`, with sources x references correlations, and a name where one is deserved.
     """
     require_model(model)
-    alone = one_sample(references, model.grid)
-    data = _on_axis(as_dataset(references if alone is None else alone), model)
-    between = correlations(
-        model.sources, np.asarray(conform(data, model.grid, model.recipe).values, float)
-    )
-    if not np.isfinite(between).all():
-        raise InputError("a reference has missing values where the model has variables: fill them")
+    data = as_references(references, model)
+    between = correlations(model.sources, np.asarray(data.values, float))
     closest = np.abs(between).argmax(axis=1)
     named = [_deserves_a_name(row, data.names) for row in between]
     return Matches(
@@ -98,6 +93,16 @@ def match_sources(model: Model, references: Any) -> Matches:
         ),
         scores=np.where(named, between[np.arange(len(between)), closest], np.nan),
     )
+
+
+def as_references(references: Any, model: Model) -> Dataset:
+    """On the model's variables, and with its preprocessing."""
+    alone = one_sample(references, model.grid)
+    data = _on_axis(as_dataset(references if alone is None else alone), model)
+    data = conform(data, model.grid, model.recipe)
+    if not np.isfinite(data.values).all():
+        raise InputError("a reference has missing values where the model has variables: fill them")
+    return data
 
 
 def _deserves_a_name(between: Array, names: tuple[str, ...]) -> bool:

@@ -4,100 +4,188 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from .. import _core
 from .._base.arrays import Array
-from .._base.errors import ConvergenceWarning, InputError
-from .._data.mixtures import Mixtures
+from .._base.errors import ConvergenceWarning, InputError, NoOrderError
+from .._base.words import counted
+from .._data.mixtures import Mixtures, for_a_pass
 from .._data.objects import DataLike
+from .._model.fit import model_of
 from .._model.model import Model
-from .._model.own_rows import own_mixtures
+from .._model.own_rows import own_mixtures, own_sources
+from .._model.resolution import Resolution
+from .._order.noise import levelled
+from .._order.options import SearchOptions
 from .._order.results import SpectraOrder
-
-# Data whose negative part, noise aside, is this share of the whole have no non-negative sources.
-_NEGATIVE = 0.2
-_SAMPLES_PER_SOURCE = 15
-_OTHER_DATA = 0.02
-_LIMITS = _core.RefineLimits(
-    stages=[0.3, 0.1, 0.03, 0.01, 0.01], source_tolerance=0.5, widest_margin=0.25
-)
-_NOT_CONVERGED = (
-    "The non-negative refinement did not converge, so its spectra are approximate: "
-    "refine a model with fewer components."
-)
-_FEW = (
-    "With so few samples per source, other non-negative spectra may fit as well as these: "
-    "check them against references."
-)
+from .._order.spectra import select_for_spectra
+from .._order.wording import notes_on
+from . import limits
+from .references import as_references
+from .wording import NOT_CONVERGED, notes_on_resolution, without_earlier_notes
 
 
-def refine(X: DataLike | Mixtures, model: Model, *, threads: int | None = None) -> Model:
+def refine(
+    X: DataLike | Mixtures,
+    model: Model,
+    known: Any = None,
+    closure: bool = False,
+    *,
+    threads: int | None = None,
+) -> Model:
     """Turns an ICA model into one with non-negative sources and proportions.
 
-    Real spectra are correlated, and independent sources cannot be. This changes the basis, within
-    the same span, to the tightest one in which both are non-negative up to the noise.
+    Real spectra are correlated, and independent sources cannot be. This changes the basis within
+    the same span, on the evidence of bands that belong to one source and of samples that lack one.
+    A constraint that would spoil the fit is left off, and a note says so.
 
     Args:
         X: m x p: the data that the model was fitted to.
         model: from `fit` or `load`.
+        known: raw spectra that are among the sources, one per row. They are held fixed.
+        closure: whether each sample's proportions sum to 1. That fixes the sources' scales.
         threads: the cores to use. The default is all.
 
     Returns:
-        A `Model` of the same order, with `nonnegative` set.
+        A `Model` of the same order, with `nonnegative` set and an `ambiguity` per source.
 
     Raises:
-        InputError: if the data are not non-negative, as after SNV or a derivative.
+        InputError: if the data are not non-negative, as after SNV or a derivative, or if they
+            contradict `known` or `closure`.
     """
-    refined, converged = refinement(own_mixtures(model, X, threads), model)
-    if not converged:
-        warnings.warn(_NOT_CONVERGED, ConvergenceWarning, stacklevel=2)
+    refined = refinement(own_mixtures(model, X, threads), model, known, closure)
+    if NOT_CONVERGED in refined.notes:
+        warnings.warn(NOT_CONVERGED, ConvergenceWarning, stacklevel=2)
     return refined
 
 
-def refinement(mixtures: Mixtures, model: Model) -> tuple[Model, bool]:
-    """The refined model, and whether the refinement converged."""
+def refinement(mixtures: Mixtures, model: Model, known: Any = None, closure: bool = False) -> Model:
     if isinstance(model.order, SpectraOrder) and not model.learned_on_filtered:
         mixtures = mixtures.adjusted(model.order.replaced_cells())
-    basis = mixtures.core.unmix(model.unmixing)
-    clipped = np.maximum(basis, 0) if model.nonnegative else basis
-    if basis.shape != model.sources.shape or np.mean(np.abs(clipped - model.sources)) > _OTHER_DATA:
+    basis = own_sources(model, mixtures)
+    if basis is None:
         raise InputError(
             "these are not the model's own data: give the same samples, in the same order"
         )
-    _require_nonnegative(model, basis)
-    found = mixtures.core.refine(model.mixing, model.unmixing, model.noise, _LIMITS).model
-    converged = found.converged
-    notes = list(model.notes)
-    if len(model.mixing) < _SAMPLES_PER_SOURCE * model.n_components:
-        notes.append(_FEW)
-    if not converged:
-        notes.append(_NOT_CONVERGED)
+    if not all(step.keeps_sign for step in model.recipe):
+        raise _not_nonnegative("their preprocessing does not keep the sign")
+    if quieter := _with_noise_levelled(mixtures, model):
+        model, basis = quieter, quieter.sources
+    weights, grid = model.variable_weights, mixtures.data.grid
+    found = mixtures.adjusted(mixtures.replaced, weights).core.refine(
+        model.mixing,
+        basis,
+        model.noise,
+        weights=np.ones(basis.shape[1]) if weights is None else weights,
+        adjacent=grid.adjacent(),
+        known=_known_spectra(known, model),
+        cells=grid.cells(),
+        limits=limits.REFINE_LIMITS,
+    )
+    if found.negative_share > limits.NEGATIVE:
+        raise _not_nonnegative(f"{found.negative_share:.0%} of their size lies below zero")
+    pure = found.model
+    scales = _closing_scales(pure.mixing) if closure else np.ones(model.n_components)
+    relative = scales / scales[:, None]
     refined = replace(
         model,
-        sources=found.sources,
-        mixing=found.mixing,
-        unmixing=found.unmixing,
-        offsets=found.offsets,
-        explained=found.explained,
-        noise=found.noise,
+        sources=pure.sources / scales[:, None],
+        mixing=pure.mixing * scales,
+        unmixing=np.einsum("ij,jk->ik", pure.unmixing / scales[:, None], model.unmixing),
+        offsets=pure.offsets,
+        explained=pure.explained,
+        noise=pure.noise,
         nonnegative=True,
-        notes=tuple(notes),
+        resolution=Resolution(
+            evidence="samples" if found.is_tightest else "bands",
+            spectra_held=found.spectra_held,
+            amounts_held=found.amounts_held,
+            closure=bool(closure),
+            lack_of_fit_before=model.lack_of_fit,
+            added=found.added * relative,
+            subtracted=found.subtracted * relative,
+            noise_shares=found.noise_shares,
+        ),
     )
-    return refined, converged
+    notes = notes_on_resolution(refined, pure.converged)
+    return replace(refined, notes=(*without_earlier_notes(model.notes), *notes))
 
 
-def _require_nonnegative(model: Model, basis: Array) -> None:
-    rows = slice(None, None, 1 + len(model.mixing) // 64)
+def has_large_lobes(model: Model) -> bool:
+    below = np.linalg.norm(np.minimum(model.sources, 0), axis=1)
+    return bool(np.any(below > limits.LARGE_LOBES * np.linalg.norm(model.sources, axis=1)))
+
+
+def _not_nonnegative(why: str) -> InputError:
+    return InputError(
+        f"the data are not non-negative ({why}), as after SNV, centring or a derivative: refine a "
+        "model of the spectra before that step"
+    )
+
+
+def _with_noise_levelled(mixtures: Mixtures, model: Model) -> Model | None:
+    """A plain fit spends its components on the loudest variables. No change of basis mends that."""
+    if model.order or model.nonnegative or model.learned_on_filtered or model.kind != "spectra":
+        return None
     unit = np.abs(model.mixing).max()
-    fitted = np.einsum(
-        "ik,kj->ij", model.mixing[rows] / unit, basis[:, :: 1 + basis.shape[1] // 512]
+    if model.noise / unit < limits.QUIET * np.sqrt((model.mixing / unit).var(axis=0).sum()):
+        return None
+    noise = mixtures.core.largest_residuals(model.mixing, model.sources) / limits.LARGEST_RESIDUAL
+    if levelled(mixtures, noise) is None:
+        return None
+    options = SearchOptions.of(groups=model.groups, seed=model.seed)
+    try:
+        weights = select_for_spectra(mixtures, options)[1].variable_weights
+    except NoOrderError:
+        return None
+    if weights is None:
+        return None
+    weighted = mixtures.adjusted(variable_weights=weights)
+    refit = model_of(mixtures, weighted, model.n_components, None, options, is_filtered=False)
+    return replace(
+        model,
+        sources=refit.sources,
+        mixing=refit.mixing,
+        unmixing=refit.unmixing,
+        offsets=refit.offsets,
+        noise=refit.noise,
+        variable_weights=weights,
+        notes=(*model.notes, *notes_on(weighted)),
     )
-    fitted += model.offsets[rows, None] / unit
-    share = np.linalg.norm(np.minimum(fitted, 0)) / np.linalg.norm(fitted)
-    if share > _NEGATIVE or not all(step.keeps_sign for step in model.recipe):
+
+
+def _known_spectra(known: Any, model: Model) -> Array:
+    if known is None:
+        return np.zeros((0, model.sources.shape[1]))
+    data = as_references(known, model)
+    if len(data) > model.n_components:
         raise InputError(
-            f"the data are not non-negative ({share:.0%} of their size lies below zero), as after "
-            "SNV, centring or a derivative: refine a model of the spectra before that step"
+            f"known has {len(data)} spectra, and the model {counted(model.n_components)}: "
+            "fit more components, or give only spectra that are in the mixtures"
         )
+    misfit = for_a_pass(data, 1, model.variable_weights).core.project(model.sources, False)
+    for name, row, left in zip(data.names, data.values, misfit.misfit, strict=True):
+        spread = np.std(row if model.variable_weights is None else row * model.variable_weights)
+        r = np.sqrt(max(1 - (left / spread) ** 2, 0)) if spread else 0.0
+        if r < limits.IS_PRESENT:
+            raise InputError(
+                f"the known spectrum {name!r} is not in these mixtures: the sources imitate it "
+                f"only to r = {r:.2f}. Leave it out, or fit more components"
+            )
+    return np.asarray(data.values, float)
+
+
+def _closing_scales(mixing: Array) -> Array:
+    units = np.abs(mixing).max(axis=0)
+    scales = np.linalg.lstsq(mixing / units, np.ones(len(mixing)))[0] / units
+    miss = np.sqrt(np.mean((mixing @ scales - 1) ** 2))
+    if scales.min() <= 0 or miss > limits.CLOSED:
+        why = (
+            f"the sums vary by {miss:.0%}"
+            if scales.min() > 0
+            else "a source has no part in the sum"
+        )
+        raise InputError(f"the proportions cannot sum to 1 ({why}): leave closure off")
+    return np.asarray(scales)

@@ -45,7 +45,7 @@ impl Separator for Infomax {
             let solve = |start, extended| {
                 let evaluate =
                     |demixing: &Array2<f64>| evaluate(whitened, demixing, extended, context);
-                minimise(start, tolerance, max_iterations, evaluate)
+                minimise(start, tolerance, None, max_iterations, evaluate)
             };
             let mut found = solve(start, self.extended == Some(true))?;
             if self.extended.is_none()

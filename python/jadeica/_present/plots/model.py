@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..._base.arrays import component_names
+from ..._base.arrays import Array, component_names
 from ..._base.errors import InputError
 from ..._base.words import counted
 from ..._model.fields import ModelFields
@@ -34,6 +34,7 @@ from .style import (
 # More than these cannot be told apart on one page.
 _MOST_TRACES, _MOST_MAPS = 64, 25
 _MOST_NAMES, _MOST_COMPARED = 36, 20
+_MOST_SHADED = 4000
 
 
 @sheet_of.register(ModelFields)
@@ -75,7 +76,7 @@ def _size(count: int, as_maps: bool) -> tuple[float, float]:
 
 
 def _is_eem(model: ModelFields) -> bool:
-    return len(model.grid.shape) == 2 and min(model.grid.shape) > 1
+    return model.grid.cells() is not None
 
 
 def _names(model: ModelFields, labels: Sequence[str], most: int, joint: str) -> list[str]:
@@ -114,8 +115,21 @@ def _traces(model: ModelFields, ax: Axes, names: list[str], labels: Sequence[str
         colour = LABEL_COLOURS[labels[index]] if labels else BLUE
         places, values = thinned(positions, model.grid.fold(source).ravel())
         ax.plot(places, lane(values, index), color=colour, linewidth=0.9)
+    if model.resolution:
+        for index, band in enumerate(model.resolution.spectrum_bands(model.sources)[: len(names)]):
+            edges = [model.grid.fold(edge).ravel() for edge in band]
+            _shade(ax, positions, edges, model.sources[index], index)
     label_lanes(ax, names)
     ax.set_xlim(*positions[model.grid.indices()[[0, -1]]])
+
+
+def _shade(ax: Axes, positions: Array, edges: Sequence[Array], trace: Array, index: int) -> None:
+    """What else fits as well, kept within the trace's lane."""
+    shown = slice(None, None, 1 + len(positions) // _MOST_SHADED)
+    low, high = (
+        np.clip(lane(edge[shown], index, trace), -index - 0.5, 0.5 - index) for edge in edges
+    )
+    ax.fill_between(positions[shown], low, high, color=BLUE, alpha=0.2, linewidth=0, zorder=0)
 
 
 def _proportions(model: ModelFields, ax: Axes, color_by: Any = None) -> None:
@@ -135,6 +149,10 @@ def _proportions(model: ModelFields, ax: Axes, color_by: Any = None) -> None:
         [lane(column[rows], index) for index, column in enumerate(model.mixing.T[: len(names)])]
     )
     ax.hlines(0.5 - np.arange(1, len(names)), -0.5, count - 0.5, "#dddddd", linewidth=0.6)
+    if model.resolution:
+        profiles = model.mixing[rows]
+        for index, band in enumerate(model.resolution.profile_bands(profiles)[: len(names)]):
+            _shade(ax, rows.astype(float), band, profiles[:, index], index)
     area = float(np.clip(1500 / len(rows), 1, 20))
     if color_by is None:
         ax.scatter(places, heights, area, BLUE, linewidths=0)

@@ -133,10 +133,11 @@ def thinned(positions: Array, values: Array) -> tuple[Array, Array]:
     return np.repeat(positions[starts], 2), np.column_stack(extremes).ravel()
 
 
-def lane(values: Array, index: int) -> Array:
-    """A trace scaled into the index-th lane of a stack, counted from the top."""
-    values = values / (np.nanmax(np.abs(values)) or 1.0)
-    low, high = np.nanmin(values), np.nanmax(values)
+def lane(values: Array, index: int, like: Array | None = None) -> Array:
+    """A trace in the index-th lane of a stack from the top, scaled so that `like` would fill it."""
+    like = values if like is None else like
+    unit = np.nanmax(np.abs(like)) or 1.0
+    values, low, high = values / unit, np.nanmin(like) / unit, np.nanmax(like) / unit
     return np.asarray(0.85 * (values - 0.5 * (low + high)) / (high - low or 1.0) - index)
 
 

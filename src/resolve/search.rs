@@ -1,0 +1,182 @@
+//! Finds the change of basis T, by each kind of evidence, and lets the data choose.
+//!
+//! Spectra are T · basis, and amounts are T⁻ᵀ · amounts. Negative values are penalised rather than
+//! forbidden, so that noise is tolerated.
+
+use ndarray::{Array1, Array2, ArrayView2, Axis};
+
+use super::RefineLimits;
+use super::bands::Bands;
+use super::span::{Span, sizes};
+use crate::numerics::descent::{Evaluation, Minimum, minimise};
+use crate::numerics::linalg::{inverse, log_determinant, product};
+use crate::numerics::{Context, Result};
+
+/// The bands alone are first fitted blurred by these shares, which smooths false minima away.
+const BLURS: [f64; 3] = [0.03, 1e-3, 0.0];
+const STEPS: usize = 300;
+/// An early stage only leads to the next, so it may end this many times as far from its minimum.
+const EARLY: f64 = 5.0;
+/// Negative values within this many deviations of the noise are not penalised.
+const SLACK: f64 = 2.0;
+/// A curvature that holds a known spectrum still.
+const RIGID: f64 = 1e12;
+
+pub(super) struct Search<'a> {
+    pub(super) span: &'a Span,
+    pub(super) bands: Option<&'a Bands>,
+    /// The rows of T that the user gave.
+    pub(super) known: &'a [usize],
+    pub(super) limits: &'a RefineLimits,
+    pub(super) context: Context<'a>,
+}
+
+/// How much each kind of evidence counts, and how hard non-negativity is enforced.
+#[derive(Clone, Copy)]
+struct Stage {
+    bands: f64,
+    volume: f64,
+    softness: f64,
+    is_last: bool,
+}
+
+impl Search<'_> {
+    /// The solution, and whether it rests on samples that lack a source.
+    pub(super) fn solve(&self, start: Array2<f64>) -> Result<(Minimum, bool)> {
+        let Some(bands) = self.bands else {
+            return Ok((self.anneal(start, &self.limits.volume_stages, 0.0, 1.0)?, true));
+        };
+        let mut free = start;
+        for blur in BLURS {
+            let evaluate = |transform: &Array2<f64>| {
+                self.context.check()?;
+                Ok(self.held(bands.evaluate(transform.view(), blur), false))
+            };
+            free = self.minimum(free, blur == 0.0, evaluate)?.matrix;
+        }
+        let by_bands = self.anneal(free.clone(), &self.limits.band_stages, 1.0, 0.0)?;
+        let (volume_stages, weight) = (&self.limits.volume_stages, self.limits.bands_in_volume);
+        let by_volume = self.anneal(by_bands.matrix.clone(), volume_stages, weight, 1.0)?;
+
+        // Without samples that lack a source, the tightest basis shrinks on to the mixtures, and
+        // that smears the bands. Some smearing is in order if non-negativity has already
+        // contradicted the bands, or if so many samples fix the faces.
+        let (order, samples) = self.span.amounts.points.dim();
+        let [free, banded, tight] = [&free, &by_bands.matrix, &by_volume.matrix].map(|transform| {
+            let loss = bands.evaluate(transform.view(), 0.0).loss;
+            (loss - log_determinant(transform.view())) / order as f64
+        });
+        let allowed = self.limits.smear_per_conflict * (banded - free)
+            + self.limits.smear_per_sample * samples as f64 / order as f64;
+        let is_tight = tight - banded < allowed.min(self.limits.most_smear);
+        Ok((if is_tight { by_volume } else { by_bands }, is_tight))
+    }
+
+    fn anneal(
+        &self,
+        start: Array2<f64>,
+        stages: &[f64],
+        bands: f64,
+        volume: f64,
+    ) -> Result<Minimum> {
+        let mut found = Minimum { matrix: start, converged: false, iterations: 0 };
+        for (index, &softness) in stages.iter().enumerate() {
+            let stage = Stage { bands, volume, softness, is_last: index + 1 == stages.len() };
+            let next = self.descend(self.levelled(found.matrix)?, stage)?;
+            found = Minimum { iterations: found.iterations + next.iterations, ..next };
+        }
+        Ok(found)
+    }
+
+    /// Scaled so that each source's amounts are about 1, and mostly positive.
+    fn levelled(&self, transform: Array2<f64>) -> Result<Array2<f64>> {
+        let amounts = product(inverse(transform.view())?.t(), self.span.amounts.points.view());
+        let level =
+            |row: ndarray::ArrayView1<f64>| row.abs().mean().unwrap_or(1.0).copysign(row.sum());
+        Ok(transform * amounts.map_axis(Axis(1), level).insert_axis(Axis(1)))
+    }
+
+    fn descend(&self, start: Array2<f64>, stage: Stage) -> Result<Minimum> {
+        let (Span { amounts, spectra, mean_squares, .. }, order) = (self.span, start.nrows());
+        let dual = inverse(start.view())?.reversed_axes();
+        let mut amount_slack = sizes(dual.view(), &amounts.errors);
+        if stage.volume == 0.0 {
+            amount_slack *= SLACK;
+        } else if stage.is_last {
+            let mixed = product(dual.view(), amounts.points.view());
+            amount_slack -= &margins(mixed.view(), self.limits.widest_margin);
+        }
+        let spectrum_slack = SLACK * sizes(start.view(), &spectra.errors);
+        let amount_softness = Array1::from_elem(order, stage.softness);
+        let spectrum_softness =
+            sizes(start.view(), mean_squares) * (self.limits.source_tolerance * stage.softness);
+        let means = amounts.points.mean_axis(Axis(1)).expect("there are mixtures");
+
+        let evaluate = |transform: &Array2<f64>| {
+            self.context.check()?;
+            let Ok(inverted) = inverse(transform.view()) else {
+                let zeros = Array2::zeros(transform.dim());
+                return Ok(Evaluation::plain(f64::INFINITY, zeros.clone(), zeros));
+            };
+            let mixed = amounts.penalty(inverted.t(), amount_slack.view(), amount_softness.view());
+            let mut sum =
+                spectra.penalty(transform.view(), spectrum_slack.view(), spectrum_softness.view());
+            // The mean amounts fix the scale of the volume: at its minimum each is about 1.
+            let levels = inverted.t().dot(&means) * stage.volume;
+            // `minimise` subtracts one log-determinant itself.
+            let determinants = 1.0 + stage.volume - stage.bands;
+            sum.loss +=
+                mixed.loss + levels.sum() + determinants * log_determinant(transform.view());
+            sum.gradient = sum.gradient - mixed.gradient.t() - levels.insert_axis(Axis(1));
+            sum.gradient.diag_mut().mapv_inplace(|entry| entry + determinants);
+            sum.curvature = sum.curvature + mixed.curvature.t() + stage.volume;
+            if let Some(bands) = self.bands {
+                let own = bands.evaluate(transform.view(), 0.0);
+                sum.loss += stage.bands * own.loss;
+                sum.gradient.scaled_add(stage.bands, &own.gradient);
+                sum.curvature.scaled_add(stage.bands, &own.curvature);
+            }
+            Ok(self.held(sum, stage.volume == 0.0))
+        };
+        self.minimum(start, stage.is_last, evaluate)
+    }
+
+    fn minimum(
+        &self,
+        start: Array2<f64>,
+        is_last: bool,
+        evaluate: impl Fn(&Array2<f64>) -> Result<Evaluation>,
+    ) -> Result<Minimum> {
+        let slack = if is_last { 1.0 } else { EARLY };
+        let stall = slack * self.limits.stall * start.nrows() as f64;
+        minimise(start, slack * self.limits.tolerance, Some(stall), STEPS, evaluate)
+    }
+
+    /// Keeps the known spectra where they are and, if asked, every source's scale.
+    fn held(&self, mut point: Evaluation, holds_scales: bool) -> Evaluation {
+        for &row in self.known {
+            for other in (0..point.gradient.ncols()).filter(|other| *other != row) {
+                (point.gradient[[row, other]], point.curvature[[row, other]]) = (0.0, RIGID);
+            }
+        }
+        if holds_scales {
+            // The log-determinant's own gradient is 1.
+            point.gradient.diag_mut().fill(1.0);
+        }
+        point
+    }
+}
+
+/// How far the true faces probably lie outside the tightest ones.
+///
+/// A tight face rests on k − 1 mixtures, as the smallest of a sample rests on its lowest value. The
+/// distance to the next k estimates the gap. It is 0 where many mixtures truly lack a source.
+fn margins(amounts: ArrayView2<f64>, widest: f64) -> Array1<f64> {
+    let (order, count) = amounts.dim();
+    amounts.map_axis(Axis(1), |row| {
+        if count < 4 * order {
+            return 0.0;
+        }
+        row.to_vec().select_nth_unstable_by(2 * order - 1, f64::total_cmp).1.clamp(0.0, widest)
+    })
+}
