@@ -169,6 +169,13 @@ pub(crate) fn cholesky(matrix: ArrayView2<f64>) -> Option<(Array2<f64>, Array2<f
     Some((to_array(factor.L()), inverse))
 }
 
+/// `None` if the symmetric `matrix` is not positive definite.
+pub(crate) fn solve_definite(matrix: ArrayView2<f64>, vector: &[f64]) -> Option<Vec<f64>> {
+    let factor = faer_ref(matrix.t()).llt(Side::Lower).ok()?;
+    let solved = faer::linalg::solvers::Solve::solve(&factor, faer::ColRef::from_slice(vector));
+    Some(solved.iter().copied().collect())
+}
+
 pub(crate) fn is_positive_definite(matrix: ArrayView2<f64>) -> bool {
     faer_ref(matrix).llt(Side::Lower).is_ok()
 }

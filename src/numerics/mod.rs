@@ -7,6 +7,7 @@ pub(crate) mod error;
 pub(crate) mod linalg;
 mod matching;
 mod memory;
+pub(crate) mod newton;
 pub(crate) mod simd;
 pub(crate) mod statistics;
 

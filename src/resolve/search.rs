@@ -7,9 +7,10 @@ use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use super::RefineLimits;
 use super::bands::Bands;
-use super::span::{Span, sizes};
+use super::span::{Penalty, Span, sizes};
 use crate::numerics::descent::{Evaluation, Minimum, minimise};
 use crate::numerics::linalg::{inverse, log_determinant, product};
+use crate::numerics::newton::minimise_by_newton;
 use crate::numerics::{Context, Result};
 
 /// The bands alone are first fitted blurred by these shares, which smooths false minima away.
@@ -19,6 +20,9 @@ const STEPS: usize = 300;
 const EARLY: f64 = 5.0;
 /// Negative values within this many deviations of the noise are not penalised.
 const SLACK: f64 = 2.0;
+/// A few points make the penalties stiff in a few directions, which only the whole Hessian sees.
+/// Past this order, its solution costs more than it saves.
+const MOST_FOR_NEWTON: usize = 16;
 /// A curvature that holds a known spectrum still.
 const RIGID: f64 = 1e12;
 
@@ -52,7 +56,8 @@ impl Search<'_> {
                 self.context.check()?;
                 Ok(self.held(bands.evaluate(transform.view(), blur), false))
             };
-            free = self.minimum(free, blur == 0.0, evaluate)?.matrix;
+            let (tolerance, stall) = self.ends(blur == 0.0);
+            free = minimise(free, tolerance, Some(stall), STEPS, evaluate)?.matrix;
         }
         let by_bands = self.anneal(free.clone(), &self.limits.band_stages, 1.0, 0.0)?;
         let (volume_stages, weight) = (&self.limits.volume_stages, self.limits.bands_in_volume);
@@ -110,46 +115,67 @@ impl Search<'_> {
         let amount_softness = Array1::from_elem(order, stage.softness);
         let spectrum_softness =
             sizes(start.view(), mean_squares) * (self.limits.source_tolerance * stage.softness);
+        let in_full = order <= MOST_FOR_NEWTON;
         let means = amounts.points.mean_axis(Axis(1)).expect("there are mixtures");
 
         let evaluate = |transform: &Array2<f64>| {
             self.context.check()?;
             let Ok(inverted) = inverse(transform.view()) else {
                 let zeros = Array2::zeros(transform.dim());
-                return Ok(Evaluation::plain(f64::INFINITY, zeros.clone(), zeros));
+                return Ok((Evaluation::plain(f64::INFINITY, zeros.clone(), zeros), None));
             };
-            let mixed = amounts.penalty(inverted.t(), amount_slack.view(), amount_softness.view());
-            let mut sum =
-                spectra.penalty(transform.view(), spectrum_slack.view(), spectrum_softness.view());
+            let mixed =
+                amounts.penalty(inverted.t(), amount_slack.view(), amount_softness.view(), in_full);
+            let pure = spectra.penalty(
+                transform.view(),
+                spectrum_slack.view(),
+                spectrum_softness.view(),
+                in_full,
+            );
             // The mean amounts fix the scale of the volume: at its minimum each is about 1.
             let levels = inverted.t().dot(&means) * stage.volume;
             // `minimise` subtracts one log-determinant itself.
             let determinants = 1.0 + stage.volume - stage.bands;
-            sum.loss +=
-                mixed.loss + levels.sum() + determinants * log_determinant(transform.view());
-            sum.gradient = sum.gradient - mixed.gradient.t() - levels.insert_axis(Axis(1));
+            let mut sum = Evaluation::plain(
+                pure.loss
+                    + mixed.loss
+                    + levels.sum()
+                    + determinants * log_determinant(transform.view()),
+                &pure.gradient - &mixed.gradient.t() - levels.insert_axis(Axis(1)),
+                Array2::from_elem(transform.dim(), stage.volume),
+            );
             sum.gradient.diag_mut().mapv_inplace(|entry| entry + determinants);
-            sum.curvature = sum.curvature + mixed.curvature.t() + stage.volume;
             if let Some(bands) = self.bands {
                 let own = bands.evaluate(transform.view(), 0.0);
                 sum.loss += stage.bands * own.loss;
                 sum.gradient.scaled_add(stage.bands, &own.gradient);
                 sum.curvature.scaled_add(stage.bands, &own.curvature);
             }
-            Ok(self.held(sum, stage.volume == 0.0))
+            Ok((self.held(sum, stage.volume == 0.0), Some([pure, mixed])))
         };
-        self.minimum(start, stage.is_last, evaluate)
+        let (tolerance, stall) = self.ends(stage.is_last);
+        if in_full {
+            let whole = |point: &Evaluation, penalties: &Option<[Penalty; 2]>| {
+                let [pure, mixed] = penalties.as_ref().expect("only a finite point is accepted");
+                hessian(&point.curvature, stage.bands, pure, mixed)
+            };
+            return minimise_by_newton(start, tolerance, stall, STEPS, evaluate, whole);
+        }
+        minimise(start, tolerance, Some(stall), STEPS, |transform| {
+            let (mut point, penalties) = evaluate(transform)?;
+            if let Some([pure, mixed]) = penalties {
+                for ((i, j), entry) in point.curvature.indexed_iter_mut() {
+                    *entry += pure.curvatures[i][[0, j]] + mixed.curvatures[j][[0, i]];
+                }
+            }
+            Ok(point)
+        })
     }
 
-    fn minimum(
-        &self,
-        start: Array2<f64>,
-        is_last: bool,
-        evaluate: impl Fn(&Array2<f64>) -> Result<Evaluation>,
-    ) -> Result<Minimum> {
-        let slack = if is_last { 1.0 } else { EARLY };
-        let stall = slack * self.limits.stall * start.nrows() as f64;
-        minimise(start, slack * self.limits.tolerance, Some(stall), STEPS, evaluate)
+    /// The gradient, and the gain over several steps, under which a stage ends.
+    fn ends(&self, is_last: bool) -> (f64, f64) {
+        let (slack, order) = (if is_last { 1.0 } else { EARLY }, self.span.mean_squares.nrows());
+        (slack * self.limits.tolerance, slack * self.limits.stall * order as f64)
     }
 
     /// Keeps the known spectra where they are and, if asked, every source's scale.
@@ -162,9 +188,34 @@ impl Search<'_> {
         if holds_scales {
             // The log-determinant's own gradient is 1.
             point.gradient.diag_mut().fill(1.0);
+            point.curvature.diag_mut().fill(RIGID);
         }
         point
     }
+}
+
+/// Over the entries of a step: the spectra couple those in a row, the amounts those in a column,
+/// and the bands, by their `weight`, each one with its mirror image.
+fn hessian(
+    diagonal: &Array2<f64>,
+    weight: f64,
+    spectra: &Penalty,
+    amounts: &Penalty,
+) -> Array2<f64> {
+    let order = diagonal.nrows();
+    let mut hessian = Array2::zeros((order * order, order * order));
+    for ((i, j), entry) in diagonal.indexed_iter() {
+        let own = i * order + j;
+        hessian[[own, own]] += entry;
+        if i != j {
+            hessian[[own, j * order + i]] += weight;
+        }
+        for other in 0..order {
+            hessian[[own, i * order + other]] += spectra.curvatures[i][[j, other]];
+            hessian[[own, other * order + j]] += amounts.curvatures[j][[i, other]];
+        }
+    }
+    hessian
 }
 
 /// How far the true faces probably lie outside the tightest ones.

@@ -3,8 +3,7 @@
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 
 use crate::numerics::Result;
-use crate::numerics::descent::Evaluation;
-use crate::numerics::linalg::{flat, flat_mut, inverse, product};
+use crate::numerics::linalg::{flat, flat_mut, inverse, product, row_of};
 
 /// A face is a quantile of the points, which this many fix well enough: in all, and per source.
 const POINTS: (usize, usize) = (500, 40);
@@ -82,39 +81,60 @@ pub(super) fn sizes(map: ArrayView2<f64>, moments: &Array2<f64>) -> Array1<f64> 
     (product(map, moments.view()) * map).sum_axis(Axis(1)).abs().sqrt()
 }
 
+/// A penalty's value, and its derivatives for a relative step of the map.
+pub(super) struct Penalty {
+    pub(super) loss: f64,
+    pub(super) gradient: Array2<f64>,
+    /// Per row of the step, the second derivatives among its entries: all, or only the diagonal.
+    pub(super) curvatures: Vec<Array2<f64>>,
+}
+
 impl Side {
-    /// The mean quadratic penalty on the values of `map · points` below minus each row's `slack`,
-    /// with its derivatives for a relative step of `map`.
+    /// The mean quadratic penalty on the values of `map · points` below minus each row's `slack`.
     pub(super) fn penalty(
         &self,
         map: ArrayView2<f64>,
         slack: ArrayView1<f64>,
         softness: ArrayView1<f64>,
-    ) -> Evaluation {
+        in_full: bool,
+    ) -> Penalty {
         let (order, count) = self.points.dim();
-        let zeros = Array2::zeros((order, order));
-        let mut sums = Evaluation::plain(0.0, zeros.clone(), zeros);
-        let weights = softness.mapv(|softness| softness.powi(-2) / count as f64);
-        // One point to a row, so that each one's values lie together.
-        let mapped = product(self.points.t(), map.t());
-        let slack = slack.to_vec();
-        for point in flat(&mapped).chunks_exact(order) {
-            for (row, (value, slack)) in point.iter().zip(&slack).enumerate() {
-                let depth = value + slack;
-                if depth >= 0.0 {
-                    continue;
-                }
-                let (weight, own) = (weights[row], row * order..(row + 1) * order);
-                sums.loss += 0.5 * weight * depth * depth;
-                let gradient = &mut flat_mut(&mut sums.gradient)[own.clone()];
-                let curvature = &mut flat_mut(&mut sums.curvature)[own];
-                for ((gradient, curvature), other) in gradient.iter_mut().zip(curvature).zip(point)
-                {
-                    *gradient += weight * depth * other;
-                    *curvature += weight * other * other;
+        let mapped = product(map, self.points.view());
+        let (mut loss, mut gradient, mut curvatures) =
+            (0.0, Array2::zeros((order, order)), Vec::new());
+        let (mut below, mut point) = (vec![0; count], vec![0.0; order]);
+        for row in 0..order {
+            let (weight, slack) = (softness[row].powi(-2) / count as f64, slack[row]);
+            // Few values are penalised. They are gathered without a branch, then visited.
+            let mut found = 0;
+            for (column, value) in row_of(mapped.view(), row).iter().enumerate() {
+                below[found] = column;
+                found += usize::from(*value < -slack);
+            }
+            let mut curvature = Array2::zeros((if in_full { order } else { 1 }, order));
+            let (own, seconds) =
+                (&mut flat_mut(&mut gradient)[row * order..][..order], flat_mut(&mut curvature));
+            for &column in &below[..found] {
+                let values = flat(&mapped)[column..].iter().step_by(count);
+                point.iter_mut().zip(values).for_each(|(entry, value)| *entry = *value);
+                let depth = point[row] + slack;
+                loss += 0.5 * weight * depth * depth;
+                own.iter_mut().zip(&point).for_each(|(sum, value)| *sum += weight * depth * value);
+                if in_full {
+                    for (line, factor) in seconds.chunks_exact_mut(order).zip(&point) {
+                        line.iter_mut()
+                            .zip(&point)
+                            .for_each(|(sum, value)| *sum += weight * factor * value);
+                    }
+                } else {
+                    seconds
+                        .iter_mut()
+                        .zip(&point)
+                        .for_each(|(sum, value)| *sum += weight * value * value);
                 }
             }
+            curvatures.push(curvature);
         }
-        sums
+        Penalty { loss, gradient, curvatures }
     }
 }

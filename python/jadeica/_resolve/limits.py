@@ -20,8 +20,8 @@ PINNED = 0.95
 LARGE_LOBES = 0.25
 
 REFINE_LIMITS = _core.RefineLimits(
-    tolerance=0.02,
-    stall=3e-4,
+    tolerance=0.1,
+    stall=3e-3,
     # Each stage starts near its minimum only if it is a few times harder than the last.
     band_stages=[0.3, 0.1, 0.03],
     volume_stages=[0.3, 0.1, 0.03, 0.01, 0.01],
