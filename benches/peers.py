@@ -5,6 +5,7 @@
 The R columns need Rscript with both packages, and the real data need JADEICA_TEST_DATA.
 """
 
+import logging
 import os
 import shutil
 import subprocess
@@ -30,10 +31,13 @@ from common import (
     worst_match,
 )
 from picard import picard
-from scipy.ndimage import gaussian_filter1d
+from scipy.linalg import qr
 from sklearn.decomposition import NMF, FastICA
 
 import jadeica
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from measured import known_sets, resolution_error
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from reference import contrast
@@ -223,46 +227,44 @@ def iterative():
 
 
 def refine():
+    from pymcr.mcr import McrAR
+
     heading(
-        "Non-negative refinement",
-        "Spectra",
-        "JADE's r",
-        "Refined r",
-        "NMF's r",
-        "fit and refine",
-        "NMF",
-        "Ratio",
+        "Pure spectra, on measured mixtures",
+        *("Set", "Error", "NMF's", "MCR-ALS's", "fit and refine", "Than NMF", "Than MCR-ALS"),
     )
-    if (mid := real("pure_ir_pnnl_cc0")) is None:
-        return
-    near = real("pure_ir_pnnl_cc0", "X_nir")
-    for name, library in [
-        ("Mid-IR", mid),
-        ("Near-IR", near),
-        ("Mid-IR, blurred", gaussian_filter1d(mid, 25)),
-    ]:
-        rows = []
-        for seed in range(1000, 1015):
-            random = np.random.default_rng(seed)
-            true = library[random.choice(len(library), 5, replace=False)]
-            true /= true.max(axis=1, keepdims=True)
-            X = random.uniform(size=(100, 5)) @ true + 1e-3 * random.normal(
-                size=(100, true.shape[1])
-            )
-            seconds, model = timed(lambda: jadeica.refine(X, jadeica.fit(X, 5)), 0.05)
-            theirs, peer = timed_peer(
-                lambda: NMF(5, max_iter=500, random_state=0).fit(np.maximum(X, 0)), 0
-            )
-            found = (jadeica.fit(X, 5).sources, model.sources, peer.components_)
-            rows.append([*(1 - worst_match(true, sources) for sources in found), seconds, theirs])
-        *scores, seconds, theirs = np.median(rows, axis=0)
-        row(
-            name,
-            *(f"{score:.3f}" for score in scores),
-            duration(seconds),
-            duration(theirs),
-            ratio(theirs, seconds),
+    logging.disable(logging.CRITICAL)
+    errors, ratios = [], []
+    for known in known_sets(Path(os.environ["JADEICA_TEST_DATA"])):
+        data, k = jadeica.Dataset(known.values), known.count
+        X = data.values[:, np.isfinite(data.values).all(axis=0)]
+        X = X / np.abs(X).max()
+        # MCR-ALS starts from the samples that differ the most, by pivoted QR.
+        start = np.maximum(
+            X[qr((X / np.linalg.norm(X, axis=1)[:, None]).T, mode="r", pivoting=True)[1][:k]], 0
         )
+
+        def factorise():
+            model = NMF(k, init="nndsvda", max_iter=500, random_state=0)
+            return model.fit_transform(np.maximum(X, 0)), model.components_
+
+        def alternate():
+            model = McrAR(c_regr="NNLS", st_regr="NNLS", max_iter=50, tol_increase=None)
+            model.fit(X, ST=start)
+            return model.C_opt_, model.ST_opt_
+
+        ours = timed(lambda: jadeica.refine(data, jadeica.fit(data, k)), 0.2)[0]
+        (by_nmf, first), (by_mcr, second) = timed_peer(factorise, 0.1), timed(alternate, 0)
+        pure = jadeica.refine(data, jadeica.fit(data))
+        spectra = pure.sources[:, np.isfinite(data.values).all(axis=0)[pure.grid.indices()]]
+        found = [resolution_error(known, *f) for f in ((pure.mixing, spectra), first, second)]
+        is_scored = k > 1 and found[0] is not None
+        errors += [found] * is_scored
+        ratios.append([by_nmf / ours, by_mcr / ours])
+        cells = [f"{error:.3f}" if is_scored else "" for error in found]
+        row(known.name, *cells, duration(ours), ratio(by_nmf, ours), ratio(by_mcr, ours))
+    means = (f"{error:.3f}" for error in np.mean(errors, axis=0))
+    row("Mean error, median ratio", *means, "", *(ratio(r, 1) for r in np.median(ratios, axis=0)))
 
 
 def reading():

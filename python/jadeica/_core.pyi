@@ -10,7 +10,44 @@ _Indices: TypeAlias = NDArray[np.intp]
 _Flags: TypeAlias = NDArray[np.bool_]
 _Cell: TypeAlias = tuple[int, int, float]
 
-__all__ = ['Agreement', 'ComparisonLimits', 'Comparisons', 'Decomposition', 'Dependence', 'Distortions', 'Fluorophores', 'MAX_JADE_ORDER', 'Mixtures', 'PrincipalComponents', 'Projection', 'RefineLimits', 'Refinement', 'ResidualProfile', 'SampleSize', 'SampleSizeLimits', 'SavitzkyGolay', 'Screening', 'Shapes', 'SpikeLimits', 'VERSION', 'Variation', 'Whitened', 'WildLimits', 'admit_shape', 'best_pairing', 'decode', 'dependence', 'fluorophores', 'format_table', 'levelling_weights', 'noise_weights', 'parse_table', 'sample_size', 'stability', 'subtract']
+__all__ = [
+    "MAX_JADE_ORDER",
+    "VERSION",
+    "Agreement",
+    "ComparisonLimits",
+    "Comparisons",
+    "Decomposition",
+    "Dependence",
+    "Distortions",
+    "Fluorophores",
+    "Mixtures",
+    "PrincipalComponents",
+    "Projection",
+    "RefineLimits",
+    "Refinement",
+    "ResidualProfile",
+    "SampleSize",
+    "SampleSizeLimits",
+    "SavitzkyGolay",
+    "Screening",
+    "Shapes",
+    "SpikeLimits",
+    "Variation",
+    "Whitened",
+    "WildLimits",
+    "admit_shape",
+    "best_pairing",
+    "decode",
+    "dependence",
+    "fluorophores",
+    "format_table",
+    "levelling_weights",
+    "noise_weights",
+    "parse_table",
+    "sample_size",
+    "stability",
+    "subtract",
+]
 
 VERSION: str
 MAX_JADE_ORDER: int
@@ -303,11 +340,37 @@ class ComparisonLimits:
 
 @final
 class RefineLimits:
-    def __new__(cls, *, tolerance: float, stall: float, band_stages: Sequence[float], volume_stages: Sequence[float], source_tolerance: float, widest_margin: float, bands_in_volume: float, smear_per_conflict: float, smear_per_sample: float, most_smear: float, chance_sharpness: float, band_doubt: float, nearly_a_product: float, worse_by_factor: float, worse_by_share: float) -> Self: ...
+    def __new__(
+        cls,
+        *,
+        tolerance: float,
+        stall: float,
+        band_stages: Sequence[float],
+        volume_stages: Sequence[float],
+        source_tolerance: float,
+        widest_margin: float,
+        bands_in_volume: float,
+        smear_per_conflict: float,
+        smear_per_sample: float,
+        most_smear: float,
+        chance_sharpness: float,
+        band_doubt: float,
+        nearly_a_product: float,
+        worse_by_factor: float,
+        worse_by_share: float,
+    ) -> Self: ...
 
 @final
 class SampleSizeLimits:
-    def __new__(cls, *, uncorrelated: float, typical_kurtosis: float, search_gain: float, spike_leverage: float, over_noise_edge: float) -> Self: ...
+    def __new__(
+        cls,
+        *,
+        uncorrelated: float,
+        typical_kurtosis: float,
+        search_gain: float,
+        spike_leverage: float,
+        over_noise_edge: float,
+    ) -> Self: ...
 
 @final
 class SavitzkyGolay:
@@ -315,9 +378,26 @@ class SavitzkyGolay:
 
 @final
 class SpikeLimits:
-    def __new__(cls, *, loud: float, matters: float, loudest: float, leverage: float, two_sided: float, present: float, fewest_rows: int) -> Self: ...
+    def __new__(
+        cls,
+        *,
+        loud: float,
+        matters: float,
+        loudest: float,
+        leverage: float,
+        two_sided: float,
+        present: float,
+        fewest_rows: int,
+    ) -> Self: ...
 
 @final
 class WildLimits:
-    def __new__(cls, *, over_variable: float, over_row: float, shoulder: float, most_per_row: int, least_freedom: float) -> Self: ...
-
+    def __new__(
+        cls,
+        *,
+        over_variable: float,
+        over_row: float,
+        shoulder: float,
+        most_per_row: int,
+        least_freedom: float,
+    ) -> Self: ...

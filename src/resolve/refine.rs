@@ -125,7 +125,15 @@ pub fn refine(
     let (mut model, [spectra_held, amounts_held]) =
         constrained(mixtures, found.matrix.view(), basis.view(), allowed, context)?;
     (model.converged, model.iterations) = (found.converged, found.iterations);
-    let [added, subtracted] = reach(model.unmixing.view(), &span, bands, limits)?;
+    let [mut added, mut subtracted] = reach(model.unmixing.view(), &span, bands, limits)?;
+    // The sources have been ranked since, and each is still a multiple of one found.
+    let origins = product(model.unmixing.view(), inverse(found.matrix.view())?.view()).abs();
+    for (row, origin) in origins.rows().into_iter().enumerate() {
+        if known.iter().any(|&source| origin[source] > 0.5 * origin.sum()) {
+            added.row_mut(row).fill(0.0);
+            subtracted.row_mut(row).fill(0.0);
+        }
+    }
     // Where a variable has no weight, it does not vary.
     let loudness =
         knowledge.weights.mapv(|weight| if weight > 0.0 { weight.powi(-2) } else { 0.0 });

@@ -15,7 +15,7 @@ use crate::numerics::{Context, Result};
 
 /// The bands alone are first fitted blurred by these shares, which smooths false minima away.
 const BLURS: [f64; 3] = [0.03, 1e-3, 0.0];
-const STEPS: usize = 300;
+const STEPS: usize = 120;
 /// An early stage only leads to the next, so it may end this many times as far from its minimum.
 const EARLY: f64 = 5.0;
 /// Negative values within this many deviations of the noise are not penalised.
@@ -23,6 +23,8 @@ const SLACK: f64 = 2.0;
 /// A few points make the penalties stiff in a few directions, which only the whole Hessian sees.
 /// Past this order, its solution costs more than it saves.
 const MOST_FOR_NEWTON: usize = 16;
+/// A source is scarce in a sample that has under this share of its mean amount.
+const SCARCE: f64 = 0.5;
 /// A curvature that holds a known spectrum still.
 const RIGID: f64 = 1e12;
 
@@ -71,10 +73,21 @@ impl Search<'_> {
             let loss = bands.evaluate(transform.view(), 0.0).loss;
             (loss - log_determinant(transform.view())) / order as f64
         });
-        let allowed = self.limits.smear_per_conflict * (banded - free)
-            + self.limits.smear_per_sample * samples as f64 / order as f64;
+        let mut allowed = self.limits.smear_per_conflict * (banded - free);
+        if self.each_is_scarce_somewhere(by_bands.matrix.view())? {
+            allowed += self.limits.smear_per_sample * samples as f64 / order as f64;
+        }
         let is_tight = tight - banded < allowed.min(self.limits.most_smear);
         Ok((if is_tight { by_volume } else { by_bands }, is_tight))
+    }
+
+    /// In a blend or a solution it is not, and then no number of samples fixes the faces.
+    fn each_is_scarce_somewhere(&self, transform: ArrayView2<f64>) -> Result<bool> {
+        let amounts = product(inverse(transform)?.t(), self.span.amounts.points.view());
+        Ok(amounts.rows().into_iter().all(|row| {
+            let usual = row.mean().unwrap_or(0.0);
+            row.iter().any(|amount| *amount < SCARCE * usual)
+        }))
     }
 
     fn anneal(

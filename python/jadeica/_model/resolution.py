@@ -29,14 +29,12 @@ class Resolution:
     """k: the share of each source's variance that is noise."""
 
     def ambiguity(self, sources: Array) -> Array:
-        centred = sources - sources.mean(axis=1, keepdims=True)
-        moments = np.einsum("ij,kj->ik", centred, centred)
-        lowest = np.ones(len(sources))
-        for index, mixes in enumerate(_extremes(self.added, self.subtracted)):
-            overlaps = np.einsum("ij,jk->ik", mixes, moments)
-            variances = np.maximum((overlaps * mixes).sum(axis=1), np.finfo(float).tiny)
-            lowest[index] = (overlaps[:, index] / np.sqrt(variances * moments[index, index])).min()
-        return np.clip(lowest * np.sqrt(1 - self.noise_shares), 0, 1)
+        lowest = _lowest_correlations(sources, _extremes(self.added, self.subtracted))
+        return np.asarray(lowest * np.sqrt(1 - self.noise_shares))
+
+    def profile_ambiguity(self, mixing: Array) -> Array:
+        profiles = mixing.T / np.abs(mixing).max()
+        return _lowest_correlations(profiles, _extremes(self.subtracted.T, self.added.T))
 
     def spectrum_bands(self, sources: Array) -> list[tuple[Array, Array]]:
         """Per source, the lowest and highest value of the spectra that fit as well."""
@@ -44,24 +42,28 @@ class Resolution:
 
     def profile_bands(self, mixing: Array) -> list[tuple[Array, Array]]:
         """To add j to spectrum i is to subtract i from the proportions of j."""
-        return _envelopes(mixing.T, self.subtracted.T, self.added.T, all_at_once=False)
+        return _envelopes(mixing.T, self.subtracted.T, self.added.T)
 
 
-def _extremes(added: Array, subtracted: Array, all_at_once: bool = True) -> Iterator[Array]:
-    """Per source, the mixes of all sources that lie farthest from it.
-
-    Additions draw on different proportions, so they can be made at once. Subtractions cannot.
-    """
-    for index, own in enumerate(np.eye(len(added))):
-        together = added[index] if all_at_once else np.zeros_like(own)
-        yield own + np.vstack([together, np.diag(added[index]), -np.diag(subtracted[index])])
+def _extremes(added: Array, subtracted: Array) -> Iterator[Array]:
+    """Per source, the mixes of all sources that lie farthest from it: by one other, or by all."""
+    for own, up, down in zip(np.eye(len(added)), added, subtracted, strict=True):
+        yield own + np.vstack([up, -down, np.diag(up), -np.diag(down)])
 
 
-def _envelopes(
-    rows: Array, added: Array, subtracted: Array, all_at_once: bool = True
-) -> list[tuple[Array, Array]]:
+def _lowest_correlations(rows: Array, extremes: Iterator[Array]) -> Array:
+    centred = rows - rows.mean(axis=1, keepdims=True)
+    moments = np.einsum("ij,kj->ik", centred, centred)
+    mixes = np.array(list(extremes))
+    overlaps = mixes @ moments
+    sizes = np.sqrt(np.abs((overlaps * mixes).sum(axis=2) * moments.diagonal()[:, None]))
+    own = np.einsum("iei->ie", overlaps)
+    return np.asarray(np.clip(own / np.where(sizes > 0, sizes, 1), 0, 1).min(axis=1))
+
+
+def _envelopes(rows: Array, added: Array, subtracted: Array) -> list[tuple[Array, Array]]:
     bands = []
-    for row, mixes in zip(rows, _extremes(added, subtracted, all_at_once), strict=True):
+    for row, mixes in zip(rows, _extremes(added, subtracted), strict=True):
         others = mixes @ rows
         sizes = np.abs(others).max(axis=1, keepdims=True)
         others *= np.abs(row).max() / np.where(sizes > 0, sizes, 1)

@@ -10,6 +10,8 @@ NEGATIVE = 0.2
 QUIET = 0.1
 # A variable's largest residual is about this many deviations of its noise.
 LARGEST_RESIDUAL = 2.5
+# Noise is measured as what so many more components than the model has cannot predict.
+SPARE_ORDERS = 3
 # A known spectrum is in the data if the sources can imitate it this well.
 IS_PRESENT = 0.9
 # Closure holds if the samples' sums differ from 1 by less than this, in root mean square.

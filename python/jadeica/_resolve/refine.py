@@ -135,7 +135,11 @@ def _with_noise_levelled(mixtures: Mixtures, model: Model) -> Model | None:
     noise = mixtures.core.largest_residuals(model.mixing, model.sources) / limits.LARGEST_RESIDUAL
     if levelled(mixtures, noise) is None:
         return None
-    options = SearchOptions.of(groups=model.groups, seed=model.seed)
+    options = SearchOptions.of(
+        max_components=model.n_components + limits.SPARE_ORDERS,
+        groups=model.groups,
+        seed=model.seed,
+    )
     try:
         weights = select_for_spectra(mixtures, options)[1].variable_weights
     except NoOrderError:

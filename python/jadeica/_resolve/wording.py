@@ -30,12 +30,22 @@ def notes_on_resolution(model: ModelFields, converged: bool) -> list[str]:
     ):
         if not held:
             notes.append(f"the {noun} keep negative values, because the data do not fit without.")
-    if loose := [
-        f"IC{at + 1} (r = {r:.2f})" for at, r in enumerate(ambiguity) if r < limits.PINNED
-    ]:
+    open_questions = [
+        f"other {noun} fit as well as those of {listed(loose, 10)}"
+        for noun, lowest in (
+            ("spectra", ambiguity),
+            ("profiles", resolution.profile_ambiguity(model.mixing)),
+        )
+        if (
+            loose := [
+                f"IC{at + 1} (r = {r:.2f})" for at, r in enumerate(lowest) if r < limits.PINNED
+            ]
+        )
+    ]
+    if open_questions:
         notes.append(
-            f"other spectra fit as well as {listed(loose, 10)}, and so do other profiles. "
-            "Known spectra, or samples that lack a source, would narrow that."
+            f"{'; '.join(open_questions)}. Known spectra, or samples that lack a source, would "
+            "narrow that."
         )
     return [_OPENING + note for note in notes] + ([] if converged else [NOT_CONVERGED])
 
