@@ -173,7 +173,7 @@ def test_apply_and_batch_say_what_they_left_out(spectra):
     )
     assert "mixture 8" in summary("new")["left_out"][0]
     Path("sets").mkdir()
-    spectra.iloc[5, 100:190] = np.nan
+    spectra.iloc[::2, 100:190] = np.nan
     spectra.to_csv("sets/gaps.csv")
     Path("sets/more.xyz").write_text("1 2")
     for _ in ("analysed", "skipped as finished"):

@@ -97,7 +97,7 @@ def test_a_blank_first_spectrum(X):
 
 def test_values_under_a_mask_change_nothing(X):
     mask = np.zeros(X.shape, bool)
-    mask[:, 100:130] = mask[4, 500] = True
+    mask[:, 100:130] = mask[4::3, 500] = True
     first, second = (
         jadeica.fit(np.ma.array(np.where(mask, filler, X), mask=mask)) for filler in (1e9, np.nan)
     )

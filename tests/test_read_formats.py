@@ -148,8 +148,7 @@ def test_array_files(tmp_path, X):
         assert_array_equal([data.axis, *data.values], [axis, *X])
         assert_array_equal(data.metadata["fat"], fat)
     np.savez(tmp_path / "b.npz", spectra=X.T, wavelength=axis)
-    with pytest.raises(jadeica.InputError, match="--orientation columns"):
-        jadeica.read(tmp_path / "b.npz")
+    assert_array_equal(jadeica.read(tmp_path / "b.npz").values, X)
     assert_array_equal(jadeica.read(tmp_path / "b.npz", orientation="columns").values, X)
     np.savez(tmp_path / "c.npz", raw=X, smooth=X)
     with pytest.raises(jadeica.InputError, match="--variable"):

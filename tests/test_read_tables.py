@@ -146,7 +146,7 @@ def test_ambiguity_names_the_option_that_settles_it(tmp_path):
     assert read_text(tmp_path, text, orientation="rows").shape == (108, 200)
     assert read_text(tmp_path, text, orientation="columns").shape == (200, 108)
     with pytest.raises(jadeica.InputError, match="decimals or thousands"):
-        read_text(tmp_path, "id;400;402;404\na;1,250;990;980\nb;700;1,100;650\n")
+        read_text(tmp_path, "id;400;402;404\na;1,250;990;980\nb;2,700;100;650\n")
 
 
 def test_faults_are_named_by_line(tmp_path):

@@ -37,7 +37,6 @@ __all__ = [
     "WildLimits",
     "admit_shape",
     "best_pairing",
-    "decode",
     "dependence",
     "fluorophores",
     "format_table",
@@ -153,9 +152,8 @@ def stability(sources: _Array, algorithm: object, threads: int) -> _Array: ...
 def subtract(
     array: _Values, mixing: _Array, sources: _Array, offsets: _Array, threads: int
 ) -> _Array: ...
-def decode(content: bytes, encoding: str) -> str: ...
 def parse_table(
-    content: NDArray[np.uint8], encoding: str, separator: int, decimal: int, threads: int
+    content: NDArray[np.uint8], separator: int, decimal: int, threads: int
 ) -> tuple[_Array, list[tuple[int, int, str]], list[tuple[int, int]]]: ...
 def format_table(
     header: Sequence[str], labels: Sequence[Sequence[str]], numbers: _Array

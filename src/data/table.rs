@@ -6,6 +6,9 @@ use ndarray::{Array2, ArrayView2, Axis};
 use crate::numerics::error::require;
 use crate::numerics::{Context, Error, Result};
 
+/// A decimal number of more characters is a measurement, and no name.
+const SHORT_NAME: usize = 10;
+
 /// Bytes of text that one task parses.
 const CHUNK: usize = 1 << 19;
 /// The most cells in a table, padding included: 16 GB of numbers.
@@ -157,8 +160,11 @@ fn read_cell<'b>(
 
 /// A sample named 007 or 1E3 keeps its name.
 fn is_name(cell: &[u8], decimal: u8) -> bool {
-    !cell.contains(&decimal)
-        && (cell[0] == b'0' || cell.len() > 15 || cell.iter().any(u8::is_ascii_alphabetic))
+    if cell.contains(&decimal) {
+        // 1.10 is another name than 1.1.
+        return cell.len() <= SHORT_NAME && cell.ends_with(b"0");
+    }
+    cell[0] == b'0' || cell.len() > 15 || cell.iter().any(u8::is_ascii_alphabetic)
 }
 
 fn number(cell: &[u8], decimal: u8, scratch: &mut Vec<u8>) -> Option<f64> {

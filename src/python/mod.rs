@@ -127,26 +127,19 @@ fn noise_weights(
 }
 
 /// A byte order mark overrides `encoding`, and bytes that do not fit it become U+FFFD.
-#[pyfunction]
-fn decode<'a>(content: &'a [u8], encoding: &str) -> PyResult<std::borrow::Cow<'a, str>> {
-    let unknown =
-        || InputError::new_err(format!("unknown encoding {encoding:?}: try utf-8 or cp1252"));
-    Ok(encoding_rs::Encoding::for_label(encoding.as_bytes()).ok_or_else(unknown)?.decode(content).0)
-}
-
 type Cells<'py> = (Matrix<'py>, Vec<(usize, usize, String)>, Vec<(usize, usize)>);
 
 #[pyfunction]
 fn parse_table<'py>(
     py: Python<'py>,
     content: PyReadonlyArray1<u8>,
-    encoding: &str,
     separator: u8,
     decimal: u8,
     threads: usize,
 ) -> PyResult<Cells<'py>> {
-    let text = decode(content.as_slice()?, encoding)?;
-    let table = run(py, threads, |context| table::parse(&text, separator, decimal, context))?;
+    let text = std::str::from_utf8(content.as_slice()?)
+        .map_err(|_| InputError::new_err("give the table as UTF-8"))?;
+    let table = run(py, threads, |context| table::parse(text, separator, decimal, context))?;
     Ok((table.numbers.into_pyarray(py), table.texts, table.lines))
 }
 
@@ -172,9 +165,8 @@ mod _core {
     };
     #[pymodule_export]
     use super::{
-        admit_shape, best_pairing, decode, dependence, fluorophores, format_table,
-        levelling_weights, mixtures::Mixtures, noise_weights, parse_table, sample_size, stability,
-        subtract,
+        admit_shape, best_pairing, dependence, fluorophores, format_table, levelling_weights,
+        mixtures::Mixtures, noise_weights, parse_table, sample_size, stability, subtract,
     };
 
     #[pymodule_export]

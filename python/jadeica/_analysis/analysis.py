@@ -90,7 +90,10 @@ class Analysis(Result):
         """The proportions, beside each sample's name and metadata."""
         if self.model is None:
             return {}
-        return sample_table(self.model.names, self.metadata, by_component(self.model.mixing.T))
+        numbers = by_component(self.model.mixing.T)
+        if self.model.image_shape:
+            numbers |= dict(zip(("row", "column"), self.model.pixel_places(), strict=True))
+        return sample_table(self.model.names, self.metadata, numbers)
 
     def write(
         self,

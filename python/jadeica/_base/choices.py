@@ -2,4 +2,5 @@
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
 KINDS = ("spectra", "recording")
-ORIENTATIONS = ("rows", "columns", "eem")
+ORIENTATIONS = ("rows", "columns", "eem", "image")
+SIDES = ("rows", "columns")

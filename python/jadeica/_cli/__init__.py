@@ -181,7 +181,8 @@ def _read(
         raise jadeica.InputError(f"{output} is an input: write the results to another folder")
     data = jadeica.read(inputs, threads=threads, **READ.given(values))
     say(f"Read {data.summary()}.")
-    return data, input_files(list(inputs))[0]
+    files = input_files(list(inputs), values["format"])[0]
+    return data, list(dict.fromkeys([*files, *filter(None, [values["samples"]])]))
 
 
 def _with_files_read(options: dict[str, Any]) -> dict[str, Any]:

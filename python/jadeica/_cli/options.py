@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from .._base.choices import KINDS, ORIENTATIONS
+from .._base.choices import KINDS, ORIENTATIONS, SIDES
 
 PATH = click.Path(path_type=Path, readable=False)
 COUNT = click.IntRange(1)
@@ -85,6 +85,11 @@ READ = Group(
     option("--encoding", "Of a text file.  [default: utf-8]"),
     option("--variable", "The array, sheet or OPUS block to read.", metavar="NAME"),
     option("--interpolate", "Put files with differing axes on one.", is_flag=True),
+    option("--format", "Read the files as if they had this extension.", metavar="EXT"),
+    option("--emission", "EEMs: where a table has its emission wavelengths.", type=choice(SIDES)),
+    option("--absorbance", "Convert transmittance to absorbance.", is_flag=True),
+    option("--samples", "A sample sheet: names, then groups or known values.", type=PATH),
+    option("--exclude", "Leave this sample out. May be repeated.", metavar="NAME", multiple=True),
 )
 PREPARE = Group(
     option(

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
 from .._base.arguments import as_list, one_of, whole_number
-from .._base.arrays import Array
+from .._base.arrays import Array, Indices
 from .._base.choices import KINDS
 from .._base.errors import InputError
 from .._base.words import counted, listed
@@ -45,6 +45,10 @@ class Dataset:
     """False if `names` only number the rows. Such rows are matched by position."""
     metadata: Mapping[str, NDArray[Any]]
     image_shape: tuple[int, ...] | None
+    pixels: Indices | None
+    """Each row's place in the image, if some pixels were left out."""
+    quantity: str
+    """What the file says that the values are: absorbance, transmittance, % transmittance or ""."""
     kind: str
     recipe: Recipe
     notes: tuple[str, ...]
@@ -95,6 +99,8 @@ class Dataset:
                 for side in as_list("image_shape", image_shape)
             ),
             kind=one_of("kind", kind, KINDS),
+            pixels=None,
+            quantity="",
             recipe=(),
             notes=tuple(as_list("notes", notes)),
             omissions=(),
@@ -138,7 +144,14 @@ class Dataset:
             names=tuple(self.names[row] for row in chosen),
             metadata={name: column[chosen] for name, column in self.metadata.items()},
             image_shape=None,
+            pixels=None,
         )
+
+    def keeping_rows(self, wanted: NDArray[np.bool_]) -> Self:
+        """As `select`, but an image stays one."""
+        places = np.arange(len(self)) if self.pixels is None else self.pixels
+        pixels = places[wanted] if self.image_shape else None
+        return self.select(wanted).changed(image_shape=self.image_shape, pixels=pixels)
 
     def column(self, given: Any, argument: str) -> NDArray[Any]:
         """One value per row: a metadata column by its name, in any letter case, or the values."""

@@ -15,7 +15,8 @@ from .._base.arrays import Array
 # A number, perhaps with a prefix or a unit: 1100, X1100, nm_1100, 1100 nm, 1650.5 cm-1.
 _HEADING = re.compile(r"([^\W\d]*[ _]?)([-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?)(\s*[^\d\s.,].*)?")
 AXIS_WORD = re.compile(
-    r"wave|raman|shift|lambda|λ|cm.?.?[1¹]|1/cm|\bnm\b|ppm|m/z|energy|freq|^(x|wn|wl|axis)$", re.I
+    r"wave|raman|shift|lambda|λ|cm.?.?[1¹]|1/cm|\bnm\b|ppm|m/z|energy|freq|2.?(theta|θ)|^(x|wn|wl|axis)$",
+    re.I,
 )
 _UNIT = re.compile(r"[nµμu]m|k?ev|[kmg]?hz|m?s|min|°|deg|amu|da")
 # Pb206 and 207Pb are names, and A400, A402, ... a spectrum. What tells them apart is that a

@@ -111,7 +111,7 @@ class Cells:
         for row in rows[-2::-1]:
             headed = self.is_word[top].sum() > 1 or self.is_word[top, 0] > self.is_word[rows[-1], 0]
             gap = row + 1 < top or self.lines[row] + 1 < self.lines[top]
-            wide = counts[row] >= width - 1 if width <= _NARROW else 2 * counts[row] > width
+            wide = abs(counts[row] - width) <= 1 if width <= _NARROW else 2 * counts[row] > width
             if (
                 not wide
                 or (headed and (gap or width <= _NARROW))

@@ -13,6 +13,8 @@ from .._base.errors import InputError
 from .._base.words import counted, listed
 from .._data.alignment import variable_places
 from .._data.dataset import Dataset
+from .options import Options
+from .units import in_common_units
 
 _NOT_DATA = ("readme", "license", "licence", "notes")
 
@@ -45,19 +47,20 @@ def data_files(
     return files, skipped
 
 
-def stack(files: list[Path], read: Callable[[Path], Dataset], interpolate: bool) -> Dataset:
+def stack(files: list[Path], read: Callable[[Path], Dataset], options: Options) -> Dataset:
     parts = list(map(read, files))
     if any(part.kind == "recording" or part.image_shape for part in parts):
         raise InputError("recordings and images are analysed one at a time: use batch for several")
     short = [path.stem for path in files]
     labels = short if len(set(short)) == len(short) else [path.name for path in files]
-    return combine(parts, labels, list(map(str, files)), interpolate)
+    return combine(parts, labels, list(map(str, files)), options)
 
 
 def combine(
-    parts: list[Dataset], labels: list[str], origins: list[str], interpolate: bool
+    parts: list[Dataset], labels: list[str], origins: list[str], options: Options
 ) -> Dataset:
     """Stacks data sets on the first one's axes. A single spectrum is named by its label."""
+    parts = in_common_units(parts, origins, options)
     first = parts[0]
     aligned = [_aligned(part, first) for part in parts]
     differing = [index for index, values in enumerate(aligned) if values is None]
@@ -65,7 +68,7 @@ def combine(
         list(first.grid.axes),
         [f"Combined {counted(len(parts), 'part')}: {listed(labels, 3)}."],
     )
-    if differing and interpolate:
+    if differing and options.interpolate:
         common = _common_axes(parts, origins)
         aligned, axes = [_interpolated(part, common) for part in parts], list(common)
         notes.append(f"Interpolated {len(differing)} of them on the axis of {labels[0]}.")
@@ -93,6 +96,7 @@ def combine(
         labels=first.grid.labels,
         notes=[*notes, *(note for note in first.notes if note not in first.omissions)],
     )
+    data = data.changed(quantity=max(part.quantity for part in parts))
     if first.grid.names:
         data = data.headed(first.grid.names)
     if cut := max(part.shape[1] for part in parts) - data.shape[1]:
@@ -124,8 +128,10 @@ def _common_axes(parts: list[Dataset], origins: list[str]) -> list[Array]:
     for index in range(len(parts[0].grid.axes)):
         ticks = [part.grid.ticks(index) for part in parts]
         low, high = max(map(np.min, ticks)), min(map(np.max, ticks))
-        common.append(ticks[0][(low <= ticks[0]) & (ticks[0] <= high)])
-        if len(common[-1]) < 2:
+        shared = ticks[0][(low <= ticks[0]) & (ticks[0] <= high)]
+        # With no stretch that all have, each keeps what it has of the first one's axis.
+        common.append(shared if len(shared) > 1 else ticks[0])
+        if any(own.min() >= ticks[0].max() or own.max() <= ticks[0].min() for own in ticks):
             raise InputError(f"the axes of {listed(origins)} do not overlap: check their units")
     return common
 
@@ -142,4 +148,4 @@ def _interpolated(part: Dataset, axes: list[Array]) -> Array:
 
 
 def _resampled(row: Array, own: Array, target: Array) -> Array:
-    return np.asarray(np.interp(target, own, row))
+    return np.asarray(np.interp(target, own, row, np.nan, np.nan))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from .options import Options
 _OPUS_BLOCKS = ("a", "t", "r", "ra", "km", "atr", "logr", "pas", "e", "sm")
 _OPUS_UNITS = {"WN": "Wavenumber (cm⁻¹)", "MI": "Wavelength (µm)"}
 _OMNIC_HEADER, _OMNIC_VALUES = 2, 3
+_OMNIC_QUANTITIES = {16: "% transmittance", 17: "absorbance"}
 _OMNIC_UNITS = {
     1: "Wavenumber (cm⁻¹)",
     3: "Wavelength (nm)",
@@ -47,11 +49,11 @@ def read_opus(path: Path, options: Options) -> Dataset:
         [path.name] if block.y.ndim == 1 else None,
         labels=[_OPUS_UNITS.get(block.params.dxu, "")],
         notes=[f"Read the OPUS block {key!r} ({block.label})."],
-    )
+    ).changed(quantity={"a": "absorbance", "t": "transmittance"}.get(key, ""))
 
 
 def read_omnic(path: Path, options: Options) -> Dataset:
-    """Parsed here because the only maintained reader comes with the whole of SpectroChemPy."""
+    """Parsed here so that this common format needs no extra."""
     content = path.read_bytes()
     if not content.startswith(b"Spectral Data File"):
         raise InputError("it is not an OMNIC .spa file")
@@ -62,7 +64,9 @@ def read_omnic(path: Path, options: Options) -> Dataset:
         directory.setdefault(key, (start, size))
     if _OMNIC_HEADER not in directory or _OMNIC_VALUES not in directory:
         raise InputError("the file is damaged: its directory lists no spectrum")
-    points, unit, first, last = unpack("<4xIB7xff", content, directory[_OMNIC_HEADER][0])
+    points, unit, quantity, first, last = unpack(
+        "<4xIB3xB3xff", content, directory[_OMNIC_HEADER][0]
+    )
     start, size = directory[_OMNIC_VALUES]
     if size != 4 * points or start + size > len(content):
         raise InputError("the file is truncated or damaged: its spectrum is incomplete")
@@ -71,7 +75,7 @@ def read_omnic(path: Path, options: Options) -> Dataset:
         np.linspace(first, last, points),
         [content[30:286].partition(b"\0")[0].decode("latin-1") or path.stem],
         labels=[_OMNIC_UNITS.get(unit, "")],
-    )
+    ).changed(quantity=_OMNIC_QUANTITIES.get(quantity, ""))
 
 
 def read_envi(path: Path, options: Options) -> Dataset:
@@ -79,10 +83,13 @@ def read_envi(path: Path, options: Options) -> Dataset:
     with warnings.catch_warnings():
         # It warns of capital letters in the header.
         warnings.simplefilter("ignore")
-        image = envi.open(str(path))
+        # For a library, it overwrites the value for no data in its own copy of the header.
+        image, header = envi.open(str(path)), envi.read_envi_header(str(path))
     labels = [image.bands.band_unit or ""]
     if hasattr(image, "spectra"):
-        return Dataset(image.spectra, image.bands.centers, image.names, labels=labels)
+        return _as_stated(
+            Dataset(image.spectra, image.bands.centers, image.names, labels=labels), header
+        )
     image.fid.close()
     height, width, bands = image.shape
     if (
@@ -92,10 +99,19 @@ def read_envi(path: Path, options: Options) -> Dataset:
         raise InputError(f"{image.filename} is truncated: it is shorter than its header says")
     pixels = image.open_memmap(interleave="bip").reshape(height * width, bands)
     data = Dataset(pixels, image.bands.centers, labels=labels, image_shape=(height, width))
-    if image.scale_factor != 1:
-        data = data.changed(values=data.values / image.scale_factor)
-    usable = np.array(image.metadata.get("bbl", [1] * bands), float) != 0
-    return data if usable.all() else data.changed(values=np.where(usable, data.values, np.nan))
+    return _as_stated(data, header)
+
+
+def _as_stated(data: Dataset, header: dict[str, Any]) -> Dataset:
+    """With an ENVI header's value for no data, its bad bands and its scale."""
+    values = data.values
+    if "data ignore value" in header:
+        ignored = np.isclose(values, float(header["data ignore value"]), rtol=1e-6, atol=0)
+        values = np.where(ignored, np.nan, values)
+    if "bbl" in header and not (usable := np.array(header["bbl"], float) != 0).all():
+        values = np.where(usable, values, np.nan)
+    scale = float(header.get("reflectance scale factor", 1))
+    return data.changed(values=values if scale == 1 else values / scale)
 
 
 def read_recording(path: Path, options: Options) -> Dataset:

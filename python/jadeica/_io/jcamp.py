@@ -17,6 +17,8 @@ from .._base.errors import InputError
 from .._data.dataset import Dataset
 from .folder import combine
 from .options import MOST_POINTS, Options
+from .tables import decoded
+from .units import quantity_in
 
 Block = dict[str, str]
 
@@ -27,20 +29,27 @@ _REPEAT = dict(zip("STUVWXYZs", map(str, range(1, 10)), strict=True))
 # An exponent needs its sign here, since E and e alone start a compressed value.
 _TOKEN = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]\d\d+)?|[@%A-Za-s][\d.]*|[^\s,;]")
 _WHOLE_TOKEN = re.compile(r"[-+.\d].*\d.*|\d\.?|[@%A-Ra-r]\d*\.?\d*|[S-Zs]\d{0,15}|\?")
+# Every value of a line in plain numbers is set apart, so there an E is an exponent.
+_PLAIN_LINE = re.compile(
+    r"\s*[-+]?[\d.]+(?:[eE][-+]?\d+)?(?:[\s,;]+[-+]?\d*\.?\d+\.?(?:[eE][-+]?\d+)?)+\s*"
+)
+_BACKGROUND = re.compile(r": (dark|reference) spectrum", re.IGNORECASE)
 _RELATIVE = _DIFFERENCE | _REPEAT
 _PLAIN_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 
 
 def read_jcamp(path: Path, options: Options) -> Dataset:
-    blocks = _blocks(path.read_text("utf-8-sig", errors="replace"))
+    blocks = _blocks(decoded(path.read_bytes(), options.encoding))
     spectra = [block for block in blocks if "XYDATA" in block or "XYPOINTS" in block]
     if not spectra:
         raise InputError("it has no XYDATA or XYPOINTS block: peak tables and NTUPLES are not read")
     if sum(_number(block, "NPOINTS") for block in spectra) > MOST_POINTS:
         raise InputError(f"it claims more than {MOST_POINTS:,} points")
-    parts = list(map(_spectrum, spectra))
+    wanted = [block for block in spectra if not _BACKGROUND.search(block["TITLE"])] or spectra
+    parts = list(map(_spectrum, wanted))
     titles = [part.names[0] for part in parts]
-    return parts[0] if len(parts) == 1 else combine(parts, titles, titles, interpolate=False)
+    data = parts[0] if len(parts) == 1 else combine(parts, titles, titles, options)
+    return data if wanted == spectra else data.omitting("Left out the dark and reference blocks.")
 
 
 def _blocks(text: str) -> list[Block]:
@@ -71,6 +80,14 @@ def _number(block: Block, label: str, default: float | None = None) -> float:
 
 
 def _spectrum(block: Block) -> Dataset:
+    if any(
+        re.fullmatch(r"-?\d+,\d+", block.get(label, "")) for label in ("FIRSTX", "LASTX", "FIRSTY")
+    ):
+        # Decimal commas. One that separates is then followed by a space.
+        block = {
+            label: value if label == "TITLE" else re.sub(r"(?<=\d),(?=\d)", ".", value)
+            for label, value in block.items()
+        }
     count = int(_number(block, "NPOINTS"))
     form, _, table = block.get("XYDATA", block.get("XYPOINTS", "")).partition("\n")
     if "++" in form:
@@ -86,7 +103,9 @@ def _spectrum(block: Block) -> Dataset:
         raise InputError(f"it is damaged: NPOINTS is {count}, and the table has {len(values)}")
     values = values * _number(block, "YFACTOR", 1)
     title, unit = " ".join(block["TITLE"].split()), block.get("XUNITS", "")
-    return Dataset([values], axis, [title], labels=[unit])
+    return Dataset([values], axis, [title], labels=[unit]).changed(
+        quantity=quantity_in(block.get("YUNITS", ""))
+    )
 
 
 def _ordinates(table: str, count: int) -> list[float]:
@@ -94,7 +113,7 @@ def _ordinates(table: str, count: int) -> list[float]:
     values: list[float] = []
     difference: float | None = None
     for line in table.splitlines():
-        tokens = _TOKEN.findall(line)[1:]
+        tokens = (_PLAIN_NUMBER if _PLAIN_LINE.fullmatch(line) else _TOKEN).findall(line)[1:]
         # After a line that ends in a difference, the next repeats its last value as a check.
         check = values.pop() if tokens and difference is not None else None
         start = len(values)

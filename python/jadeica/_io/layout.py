@@ -1,107 +1,111 @@
-"""Decides which way a table lies."""
+"""Finds which layout a table has.
+
+| Layout | Has |
+|---|---|
+| pairs | x, y, x, y: each spectrum beside its own axis |
+| long | a line per value: its keys, its position, the value |
+| stacked | x, y spectra one below the other, perhaps with text between |
+| EEM | wavelengths along the top and down the side |
+| wide | a spectrum per row or per column |
+
+The first three are known by a pattern that a wide table cannot have, so they are tried first.
+"""
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
-from .._base.arrays import Array
+from .._base.choices import SIDES
 from .._base.errors import InputError
 from .._data.dataset import Dataset
-from .._data.headings import AXIS_WORD
-from .cells import Cells
+from .cells import NUMBER, Cells
+from .eems import are_wavelengths, as_eem, emission_side
+from .images import as_map
+from .long_tables import long_table, stacked_spectra
 from .options import Options, option
+from .orientation import orientation_of
+from .pairs import paired_spectra
 from .parts import spectra_of
-from .view import ID_WORD, SAMPLE_WORD, Axis, View
+from .units import quantity_in
+from .view import Axis, View
 
-# Spectra are smoother than this, and samples in no particular order are rougher.
-_UNORDERED, _ROUGH = 0.8, 1.4
-# Smooth rows of at least this many points are spectra.
-_FEWEST = 32
+_DEVIATION = re.compile(r"deviation|\b(sigma|error|err|std|sd|uncertainty)\b", re.IGNORECASE)
+# The USGS libraries write this for a deleted value.
+_DELETED = -1.23e34
 
 
 def interpret(cells: Cells, options: Options) -> Dataset:
+    for layout in (paired_spectra, long_table, stacked_spectra):
+        if (data := layout(cells, options)) is not None:
+            return data
     rows, columns, note = cells.table()
     by_rows, by_columns = (View(cells, rows, columns, way) for way in ("rows", "columns"))
     top, side = None if options.header is False else by_rows.axis(), by_columns.axis()
     if options.header and top is None and by_rows.headings == 0:
         top = Axis(0, by_rows.numbers[0], "")
-    orientation = options.orientation or _orientation(by_rows, top, side, options.one_of_many)
-    if orientation == "eem":
-        return _as_eem(by_rows, top, side)
-    data = (
-        spectra_of(by_rows, top, side)
-        if orientation == "rows"
-        else spectra_of(by_columns, side, top)
-    )
+    if (eem := _eem(by_rows, top, side, options)) is not None:
+        return eem
+    orientation = options.orientation if options.orientation in SIDES else None
+    orientation = orientation or orientation_of(by_rows, top, side)
+    if orientation is None:
+        raise InputError(
+            f"this {len(rows)} x {len(columns)} table could hold its spectra in rows or in "
+            f"columns: pass {option('orientation', 'rows')} or {option('orientation', 'columns')}"
+        )
+    if orientation == "rows":
+        data = _with_coordinates(spectra_of(by_rows, top, side))
+    else:
+        data = _one_spectrum(spectra_of(by_columns, side, top), cells, int(rows[0]))
     axis = "no" if data.grid.axes[0] is None else "an"
-    how = f"Read as spectra in {orientation}, with {axis} axis."
-    data = data.changed(notes=(how, *data.notes))
+    data = data.changed(notes=(f"Read as spectra in {orientation}, with {axis} axis.", *data.notes))
     return data.omitting(note) if note else data
 
 
-def _orientation(view: View, top: Axis | None, side: Axis | None, one_of_many: bool) -> str:
-    """Labels decide first, then axes, then shape and smoothness."""
-    height, width = map(int, view.numbers.shape)
-    corner = view.texts(min(top.line if top else view.headings - 1, height - 1), 0)[0]
-    across, down = (axis is not None and not axis.merely_counts for axis in (top, side))
-    sample = view.numbers[view.headings + 1 :, 1:][:2000, :2000]
-    if side and down and side.is_consecutive and _roughness(sample.T) > _ROUGH:
-        # 101, 102, 103 beside rows in no particular order are sample numbers.
-        down = False
-    names_down = view.is_word[view.headings + 1 :, 0]
-    if height == 1 or 2 * names_down.sum() > len(names_down) > 0:
-        return "rows"
-    if width == 1 or (width == 2 and height > 3):
-        return "columns"
-    if across and down and one_of_many and top and top.line >= view.headings:
-        return "eem"
-    if AXIS_WORD.search(corner) and side and (height >= width or not across):
-        return "columns"
-    if SAMPLE_WORD.match(corner) and (across or not down or width > height):
-        return "rows"
-    if not down and view.headings and ID_WORD.fullmatch(view.texts(0, width - 1)[0]):
-        return "rows"
-    if across != down:
-        return "rows" if across else "columns"
-    if across:
-        if max(height, width) >= 4 * min(height, width):
-            return "rows" if width > height else "columns"
-    else:
-        along, downward = _roughness(sample), _roughness(sample.T)
-        if 2 * downward < along and height > width and along > _UNORDERED:
-            return "columns"
-        if width >= height or 2 * along < downward or (along < _UNORDERED and width >= _FEWEST):
-            return "rows"
-    raise InputError(
-        f"this {height} x {width} table could hold its spectra in rows or in columns: pass "
-        f"{option('orientation', 'rows')} or {option('orientation', 'columns')}"
-    )
-
-
-def _roughness(sample: Array) -> float:
-    """Durbin-Watson along the rows, of what is left when row and column means are removed."""
-    if min(sample.shape) < 2:
-        return 1.0
-    sample = np.nan_to_num(sample, posinf=0, neginf=0)
-    sample = sample / (np.abs(sample).max() or 1.0)
-    sample -= sample.mean(axis=0)
-    sample -= sample.mean(axis=1, keepdims=True)
-    return float(np.mean(np.diff(sample) ** 2) / (np.mean(sample**2) + 1e-300))
-
-
-def _as_eem(view: View, top: Axis | None, side: Axis | None) -> Dataset:
+def _eem(view: View, top: Axis | None, side: Axis | None, options: Options) -> Dataset | None:
+    is_asked = options.orientation == "eem" or options.emission is not None
     if side is None or top is None:
-        raise InputError("an EEM needs wavelengths along its top and down its side")
-    table = spectra_of(view, top, side)
-    values, down, across = table.values, side.positions[-len(table) :], table.axis
-    # Emission lies at the longer wavelengths, and comes first.
-    if across.mean() > down.mean():
-        values, across, down = values.T, down, across
-    eem = Dataset(
-        values[None],
-        down,
-        axis2=across,
-        labels=["Emission (nm)", "Excitation (nm)"],
-        notes=[f"Read each table as one EEM. For spectra, pass {option('orientation', 'rows')}."],
+        if is_asked:
+            raise InputError("an EEM needs wavelengths along its top and down its side")
+        return None
+    could_be = (
+        options.orientation is None and top.line >= view.headings and min(view.numbers.shape) > 3
     )
-    return eem.omitting(*table.omissions)
+    if not (is_asked or (could_be and are_wavelengths(top.positions, side.positions))):
+        return None
+    table = spectra_of(view, top, side)
+    values, down = np.asarray(table.values, float), side.positions[-len(table) :]
+    if is_asked or options.one_of_many or emission_side(values, down, table.axis):
+        eem = as_eem(values, down, table.axis, options, view.texts(top.line, 0)[0])
+        return eem.omitting(*table.omissions)
+    return None
+
+
+def _with_coordinates(data: Dataset) -> Dataset:
+    """Horiba's maps have two columns of coordinates before the spectra, with no headings."""
+    places = [
+        column
+        for name, column in data.metadata.items()
+        if re.fullmatch(r"field 2|[xy]", name, re.I)
+    ]
+    if "field 2" in data.metadata and all(map(NUMBER.fullmatch, data.names)):
+        places.insert(0, np.array(data.names, float))
+    if len(places) != 2 or any(column.dtype.kind != "f" for column in places):
+        return data
+    image = as_map(data, *places)
+    return data if image is None else image
+
+
+def _one_spectrum(data: Dataset, cells: Cells, top: int) -> Dataset:
+    """The text above a narrow table says what it measures, and whether a deviation follows."""
+    if len(data) > 2:
+        return data
+    above = [text for (row, _), text in cells.texts.items() if row <= top and text[-1:].isalpha()]
+    if len(data) == 2 and (
+        _DEVIATION.search(data.names[1])
+        or (not data.has_names and any(map(_DEVIATION.search, above)))
+    ):
+        data = data.select([0]).omitting("Left out the third column, which is a deviation.")
+        data = data.changed(values=np.where(data.values == _DELETED, np.nan, data.values))
+    return data.changed(quantity=quantity_in(data.names[0])) if len(data) == 1 else data

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from .._base.arguments import one_of
-from .._base.choices import ORIENTATIONS
+from .._base.choices import ORIENTATIONS, SIDES
 from .._base.errors import InputError
 
 _SEPARATORS = [chr(code) for code in range(128) if chr(code) not in '\r\n"']
@@ -22,12 +22,18 @@ class Options:
     encoding: str
     variable: str | None
     threads: int | None
+    format: str | None = None
+    emission: str | None = None
+    interpolate: bool = False
+    absorbance: bool = False
     one_of_many: bool = False
     """The file is one of several, so a table with two axes is probably one EEM."""
 
     def __post_init__(self) -> None:
         if self.orientation is not None:
             vars(self)["orientation"] = one_of("orientation", self.orientation, ORIENTATIONS)
+        if self.emission is not None:
+            vars(self)["emission"] = one_of("emission", self.emission, SIDES)
         if self.decimal is not None:
             one_of("decimal", self.decimal, (".", ","))
         if self.separator is not None and self.separator not in _SEPARATORS:
@@ -35,8 +41,10 @@ class Options:
                 "separator must be one plain character, other than a quote or a line end, "
                 f"not {self.separator!r}"
             )
-        if not isinstance(self.encoding, str):
-            raise InputError(f"encoding must be a name such as 'utf-8', not {self.encoding!r}")
+        try:
+            b" ".decode(self.encoding, "ignore")
+        except (LookupError, TypeError, ValueError) as error:
+            raise InputError(f"unknown encoding {self.encoding!r}: try utf-8 or cp1252") from error
         if not isinstance(self.variable, str | None):
             raise InputError(f"variable must be a name, not {self.variable!r}")
 

@@ -15,6 +15,7 @@ from .._data.headings import AXIS_WORD, is_monotonic
 from .view import ID_WORD, SAMPLE_WORD, Axis, View, block
 
 _NO_NAME = re.compile(r"\d\d|^\W*$|^#|^(nan|inf|n/a)$", re.IGNORECASE)
+_SUMMARY = re.compile(r"(mean|average|avg|median|r?sd|std|st(andard)?\.? ?dev\w*|min|max)\W*", re.I)
 
 
 def spectra_of(view: View, axis: Axis | None, other: Axis | None) -> Dataset:
@@ -43,6 +44,10 @@ def spectra_of(view: View, axis: Axis | None, other: Axis | None) -> Dataset:
     if len(empty := first + np.flatnonzero(~has_numbers)):
         lines = f"{counted(len(empty), view.orientation[:-1])} with no numbers"
         data = data.omitting(f"Left out {lines}: {listed(map(repr, view.texts(empty, 0)))}.")
+    is_summary = np.array([bool(_SUMMARY.fullmatch(name)) for name in data.names])
+    if is_summary.any() and (~is_summary).sum() > 1:
+        summaries = listed(repr(name) for name in np.array(data.names)[is_summary].tolist())
+        data = data.select(~is_summary).omitting(f"Left out {summaries}, which sum up the others.")
     return data
 
 
@@ -69,7 +74,9 @@ def _labelled(
     if len(others) and others[0] < variables[0]:
         names = [text or str(n) for n, text in enumerate(view.texts(samples, others[0]))]
         numbers = np.nan_to_num(view.numbers[samples, others[0]], posinf=0, neginf=0)
-        measured = by_rows and titles[0] and np.any(numbers % 1)
+        measured = (
+            by_rows and titles[0] and not SAMPLE_WORD.match(titles[0]) and np.any(numbers % 1)
+        )
         if measured or len(set(names)) == 1 < len(names):
             names = None
         if AXIS_WORD.search(titles[0]) or (axis and not by_rows):

@@ -8,13 +8,17 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from .._base.arguments import as_list, as_path, one_of
 from .._base.errors import InputError
 from .._base.words import listed
 from .._data.dataset import Dataset
 from .._data.objects import as_dataset
-from . import arrays, instruments, jcamp, spc, tables
+from . import arrays, instruments, jcamp, spc, tables, vendors, workbooks
 from .folder import data_files, stack
-from .options import Options
+from .frames import read_frame
+from .options import Options, option
+from .samples import WORKBOOKS, with_sheet, without
+from .units import settled
 
 Source = str | os.PathLike[str]
 Reader = Callable[[Path, Options], Dataset]
@@ -23,12 +27,16 @@ _READERS: dict[str, Reader] = {
     suffix: reader
     for suffixes, reader in {
         ".csv .tsv .txt .dpt .dat .prn .asc .xy .tab": tables.read_text,
-        ".xlsx .xlsm .xlsb .xls .ods": tables.read_workbook,
+        WORKBOOKS: workbooks.read_workbook,
         ".npy .npz": arrays.read_numpy,
         ".mat": arrays.read_matlab,
         ".jdx .dx .jcm .jcamp": jcamp.read_jcamp,
         ".spc": spc.read_spc,
         ".spa": instruments.read_omnic,
+        ".spg": vendors.read_omnic_group,
+        ".wdf": vendors.read_renishaw,
+        ".sp": vendors.read_perkin_elmer,
+        ".asd": vendors.read_asd,
         ".hdr": instruments.read_envi,
         ".edf .bdf .fif .set .vhdr": instruments.read_recording,
     }.items()
@@ -46,6 +54,11 @@ def read(
     encoding: str = "utf-8",
     variable: str | None = None,
     interpolate: bool = False,
+    format: str | None = None,
+    emission: str | None = None,
+    absorbance: bool = False,
+    samples: Source | None = None,
+    exclude: Iterable[str] | str = (),
     threads: int | None = None,
 ) -> Dataset:
     """Reads a file, a folder or a list of paths. Printing the result says what was understood.
@@ -55,26 +68,57 @@ def read(
     Args:
         source: a path, several paths, or an object to convert.
         orientation: "rows" or "columns": where a table holds each spectrum. "eem" says that the
-            whole table is one sample, emission by excitation.
+            whole table is one sample, or that an array holds EEMs. "image" is y x x x band.
         header: whether a table's first row holds headings.
         separator, decimal, encoding: of delimited text.
         variable: the array in a .mat or .npz file, the sheet of a workbook, or the block of an
             OPUS file.
         interpolate: puts files with differing axes on the first one's, where they overlap.
+        format: an extension such as "csv", to read the files as if they had it.
+        emission: "rows" or "columns": where the table of an EEM has a line per emission wavelength.
+        absorbance: converts transmittance to absorbance.
+        samples: the path of a sample sheet, whose columns become metadata.
+        exclude: names of samples to leave out. * and ? stand for any letters.
         threads: the cores to use. The default is all.
 
     Returns:
         A `Dataset` with one mixture per row, and NaN where a value is missing.
     """
+    options = Options(
+        orientation,
+        header,
+        separator,
+        decimal,
+        encoding,
+        variable,
+        threads,
+        format=None
+        if format is None
+        else one_of("format", str(format).lstrip("."), [s[1:] for s in _READERS]),
+        emission=emission,
+        interpolate=interpolate,
+        absorbance=absorbance,
+    )
+    sheet = None if samples is None else as_path("samples", samples)
     paths = as_paths(source)
-    if paths is None:
-        return as_dataset(source)
-    options = Options(orientation, header, separator, decimal, encoding, variable, threads)
-    files, skipped = input_files(paths)
+    if paths is not None:
+        data = _read_paths(paths, options, sheet)
+    elif hasattr(source, "iloc") and hasattr(source, "columns"):
+        data = read_frame(source, options)
+    else:
+        data = as_dataset(source)
+    if excluded := [str(name) for name in as_list("exclude", exclude)]:
+        data = without(data, excluded)
+    return settled(data if sheet is None else with_sheet(data, sheet, options), options)
+
+
+def _read_paths(paths: list[Path], options: Options, sheet: Path | None) -> Dataset:
+    files, skipped = input_files(paths, options.format)
+    files = [path for path in files if sheet is None or path.resolve() != sheet.resolve()] or files
     if len(files) == 1:
         data = _read_file(files[0], options)
     else:
-        data = stack(files, lambda path: _read_file(path, options.for_one_of_many()), interpolate)
+        data = stack(files, lambda path: _read_file(path, options.for_one_of_many()), options)
     return (
         data.omitting(f"Passed over {listed(path.name for path in skipped)}.") if skipped else data
     )
@@ -90,17 +134,26 @@ def as_paths(source: Any) -> list[Path] | None:
     return list(map(Path, items)) if all(isinstance(i, str | os.PathLike) for i in items) else None
 
 
-def input_files(paths: list[Path]) -> tuple[list[Path], list[Path]]:
+def input_files(paths: list[Path], format: str | None = None) -> tuple[list[Path], list[Path]]:
     """The files that `paths` name, with folders opened, and those passed over."""
-    return data_files(paths, is_readable)
+    return data_files(paths, Path.is_file if format else is_readable)
 
 
 def is_readable(path: Path) -> bool:
-    return _reader(path) is not None
+    """Values with a header beside them are read through that."""
+    return _reader(path) is not None and _header_of(path) is None
+
+
+def _header_of(path: Path) -> Path | None:
+    if _reader(path) is not None and path.suffix.lower() != ".dat":
+        return None
+    headers = (path.with_suffix(".hdr"), Path(f"{path}.hdr"), path.with_suffix(".vhdr"))
+    return next(filter(Path.is_file, headers), None)
 
 
 def companions(path: Path) -> list[Path]:
     """A file, and those beside it that its reader may open: a header, or the values themselves."""
+    path = _header_of(path) or path
     if _reader(path) not in (None, instruments.read_envi, instruments.read_recording):
         return [path]
     # cube.img goes with cube.hdr or cube.img.hdr, and a long a.fif goes on in a-1.fif.
@@ -121,11 +174,14 @@ def _reader(path: Path) -> Reader | None:
 
 
 def _read_file(path: Path, options: Options) -> Dataset:
-    reader = _reader(path)
-    if reader is None and path.with_suffix(".hdr").is_file():
-        path, reader = path.with_suffix(".hdr"), instruments.read_envi
+    if options.format is None:
+        path = _header_of(path) or path
+    reader = _READERS[f".{options.format}"] if options.format else _reader(path)
     if reader is None:
-        raise InputError(f"{path}: unknown type of file. These are read: {' '.join(_READERS)} .0")
+        raise InputError(
+            f"{path}: unknown type of file. These are read: {' '.join(_READERS)} .0. If it is one "
+            f"of them, say which, as in {option('format', 'txt')}"
+        )
     try:
         if path.stat().st_size == 0:
             raise InputError("the file is empty: export it again")
@@ -137,6 +193,6 @@ def _read_file(path: Path, options: Options) -> Dataset:
     except Exception as error:
         # Libraries fail on damaged files in every possible way.
         raise InputError(
-            f"{path}: the file is truncated, damaged or not what its name says "
-            f"({type(error).__name__}: {error}). Export it again"
+            f"{path}: it could not be read as its name says ({type(error).__name__}: {error}). "
+            "If it is truncated or damaged, export it again; otherwise give its --format"
         ) from error

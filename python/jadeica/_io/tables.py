@@ -1,4 +1,4 @@
-"""Delimited text and workbooks, as cells. `layout` then finds the spectra in them.
+"""Delimited text, as cells. `layout` then finds the spectra in them.
 
 Text is parsed by the core, given a separator and a decimal mark that are chosen here. Sniffers
 choose the separator alone, and so misread headerless files with decimal commas.
@@ -6,6 +6,9 @@ choose the separator alone, and so misread headerless files with decimal commas.
 
 from __future__ import annotations
 
+import codecs
+import csv
+import io
 import re
 from pathlib import Path
 from typing import Any
@@ -17,61 +20,98 @@ from .. import _core
 from .._base.arrays import Array
 from .._base.errors import InputError
 from .._base.threads import thread_count
-from .._base.words import listed
 from .._data.dataset import Dataset
-from .cells import NUMBER, Cells
+from .cells import Cells
 from .layout import interpret
 from .options import Options, option
+from .thousands import cells_from, may_group_thousands
 
 _SEPARATORS = "\t;|, "
 _SAMPLE_BYTES = 1 << 16
 # Copying a larger file into memory would take a quarter as long as parsing it.
 _MAPPED_BYTES = 1 << 24
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+# Headings of more columns than this are an axis, and no names.
+_MOST_NAMES = 20_000
 
 
 def read_text(path: Path, options: Options) -> Dataset:
-    large = path.stat().st_size > _MAPPED_BYTES
-    content = np.asarray(np.memmap(path, np.uint8, "r")) if large else np.fromfile(path, np.uint8)
-    separator, decimal = _dialect(content, options)
-    threads = thread_count(options.threads, len(content) // 32)
-    cells = Cells(
-        *_core.parse_table(content, options.encoding, ord(separator), ord(decimal), threads)
-    )
+    cells = text_cells(path, options)
     data = interpret(cells, options)
-    if any("\ufffd" in text for text in (*data.names[:1000], *data.metadata, *data.grid.labels)):
+    if any("\\x" in text for text in cells.texts.values()):
         return data.noting(
-            f"Some letters are not {options.encoding}: try {option('encoding', 'cp1252')}."
+            f"Some letters are not {options.encoding}, and are shown as codes such as \\xfc: try "
+            f"{option('encoding', 'cp1252')}."
         )
     return data
 
 
-def _dialect(content: NDArray[np.uint8], options: Options) -> tuple[str, str]:
-    """The separator and decimal mark under which the most of the text is numbers."""
+def text_cells(path: Path, options: Options) -> Cells:
+    content = _as_utf8(path, options.encoding)
+    head = _head(content)
+    separator, decimal = _dialect(head, options)
+    middle = content[max(len(content) // 2, len(head)) :][:_SAMPLE_BYTES].tobytes()
+    sample = (head + middle).decode(errors="ignore")
+    if may_group_thousands(sample, separator):
+        return cells_from(_rows(content.tobytes().decode(), separator), options.decimal)
+    threads = thread_count(options.threads, len(content) // 32)
+    cells = Cells(*_core.parse_table(content, ord(separator), ord(decimal), threads))
+    _keep_spelling(cells, head.decode(errors="ignore"), separator)
+    return cells
+
+
+def decoded(content: Any, encoding: str) -> str:
+    """Bytes that are not of the encoding stay apart, as codes."""
+    if bytes(content[:2]) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        encoding = "utf-16"
+    return str(content, encoding, "backslashreplace").removeprefix("\ufeff")
+
+
+def _as_utf8(path: Path, encoding: str) -> NDArray[np.uint8]:
+    large = path.stat().st_size > _MAPPED_BYTES
+    content = np.asarray(np.memmap(path, np.uint8, "r")) if large else np.fromfile(path, np.uint8)
+    if encoding == "utf-8" and content.max() < 128:
+        return content
+    return np.frombuffer(decoded(content.data, encoding).encode(), np.uint8)
+
+
+def _head(content: NDArray[np.uint8]) -> bytes:
     size = _SAMPLE_BYTES
     while size < len(content) and np.isin(content[:size], list(b"\r\n")).sum() < 6:
         size *= 4
-    text = _core.decode(content[:size].tobytes(), options.encoding)
-    separators = options.separator or [mark for mark in _SEPARATORS if mark in text] or ","
-    decimals = options.decimal or (".," if "," in text else ".")
+    return content[:size].tobytes().decode(errors="ignore").encode()
+
+
+def _rows(text: str, separator: str) -> list[list[Any]]:
+    lines = (line.strip(" \r\n") for line in io.StringIO(text, newline=""))
+    return list(csv.reader(lines, delimiter=separator, skipinitialspace=separator == " "))
+
+
+def _keep_spelling(cells: Cells, head: str, separator: str) -> None:
+    """Headings such as 001 and 1.10 may be names."""
+    lines = re.split(r"\r\n|\r|\n", head, maxsplit=200)
+    counts = cells.is_number[:100].sum(axis=1)
+    for row in np.flatnonzero(2 * counts > counts.max(initial=0))[:1].tolist():
+        if cells.lines[row] < len(lines) and cells.widths[row] < _MOST_NAMES:
+            for column, text in enumerate(
+                _rows(lines[cells.lines[row] - 1], separator)[0][: cells.widths[row]]
+            ):
+                if cells.is_number[row, column] and "0" in text[:1] + text[-1:]:
+                    cells.texts[row, column] = text.strip()
+
+
+def _dialect(sample: bytes, options: Options) -> tuple[str, str]:
+    """The separator and decimal mark under which the most of the text is numbers."""
+    separators = options.separator or [mark for mark in _SEPARATORS if ord(mark) in sample] or ","
+    decimals = options.decimal or (".," if b"," in sample else ".")
     dialects = [(separator, decimal) for separator in separators for decimal in decimals]
-    sample = text.encode()
-    separator, decimal = max(dialects, key=lambda dialect: _score(sample, *dialect))
-    if decimal == "," and options.decimal is None:
-        whole, texts, _ = _parsed(sample, separator, ".")
-        commas = [text for _, _, text in texts if NUMBER.fullmatch(text.replace(",", "."))]
-        if commas and np.isfinite(whole[1:, 1:]).any() and all(map(_GROUPED.fullmatch, commas)):
-            raise InputError(
-                f"the comma in {commas[0]} may mark decimals or thousands: pass "
-                f"{option('decimal', ',')}, or save the file without thousands separators"
-            )
-    return separator, decimal
+    # Thousands separators must not count against the true separator.
+    if b"," in sample and b"." in sample and any(mark in sample for mark in b';\t"'):
+        sample = re.sub(rb'[.,](?=\d{3}[.,]\d+[;\t"])', b"", sample)
+    return max(dialects, key=lambda dialect: _score(sample, *dialect))
 
 
 def _parsed(sample: bytes, separator: str, decimal: str) -> tuple[Array, list[Any], list[Any]]:
-    return _core.parse_table(
-        np.frombuffer(sample, np.uint8), "utf-8", ord(separator), ord(decimal), 1
-    )
+    return _core.parse_table(np.frombuffer(sample, np.uint8), ord(separator), ord(decimal), 1)
 
 
 def _score(sample: bytes, separator: str, decimal: str) -> float:
@@ -87,63 +127,3 @@ def _score(sample: bytes, separator: str, decimal: str) -> float:
             np.isfinite(numbers).sum(axis=1) / np.maximum(widths, 1) * np.where(widths > 1, 1, 0.3)
         )
     )
-
-
-def read_workbook(path: Path, options: Options) -> Dataset:
-    from python_calamine import CalamineWorkbook
-
-    with CalamineWorkbook.from_path(path) as book:
-        names = book.sheet_names
-        if options.variable is not None:
-            names = [name for name in names if name.casefold() == options.variable.casefold()]
-        if not names:
-            raise InputError(
-                f"no sheet is named {options.variable!r}: there are {listed(book.sheet_names)}"
-            )
-        sheets = {
-            name: _cells(book.get_sheet_by_name(name, load_merged_cells=False).to_python(False))
-            for name in names
-        }
-    sizes = {name: int(np.isfinite(cells.numbers).sum()) for name, cells in sheets.items()}
-    largest = dominant(sizes, "sheet")
-    data = interpret(sheets[largest], options)
-    return data.noting(f"Read sheet {largest!r} of {listed(names)}.") if len(names) > 1 else data
-
-
-def dominant(sizes: dict[str, int], noun: str) -> str:
-    """The name of the one that holds far more numbers than any other."""
-    ranked = sorted(sizes, key=sizes.__getitem__, reverse=True)
-    if not ranked:
-        raise InputError(f"it holds no {noun} of numbers")
-    rivals = [name for name in ranked if 3 * sizes[name] > sizes[ranked[0]]]
-    if len(rivals) > 1:
-        raise InputError(
-            f"the {noun}s {listed(rivals)} could each be the data: choose one, as in "
-            f"{option('variable', ranked[0])}"
-        )
-    return ranked[0]
-
-
-def _cells(rows: list[list[Any]]) -> Cells:
-    numbers = np.full((len(rows), max(map(len, rows), default=0)), np.nan)
-    typed = [
-        [(column, str(cell).strip()) for column, cell in enumerate(row) if type(cell) is not float]
-        for row in rows
-    ]
-    # Numbers are often stored as text. A comma is their decimal mark if it cannot group thousands.
-    commas = (
-        text
-        for row in typed
-        for _, text in row
-        if "," in text and NUMBER.fullmatch(text.replace(",", "."))
-    )
-    mark = "." if all(map(_GROUPED.fullmatch, commas)) else ","
-    texts = []
-    for index, (row, others) in enumerate(zip(rows, typed, strict=True)):
-        for column, text in others:
-            number = text.replace(mark, ".")
-            row[column] = float(number) if NUMBER.fullmatch(number) else np.nan
-            if text and (text[0] == "0" or np.isnan(row[column])):
-                texts.append((index, column, text))
-        numbers[index, : len(row)] = row
-    return Cells(numbers, texts, [(line, numbers.shape[1]) for line in range(1, len(rows) + 1)])

@@ -101,7 +101,7 @@ class View:
         ):
             is_axis = _one_way(line) >= 0.9 or _evenly_spaced(line)
         else:
-            is_axis = _unlike(line, self.numbers[row + 1 : row + 4][:, known])
+            is_axis = is_unlike(line, self.numbers[row + 1 : row + 4][:, known])
         return Axis(row, positions, unit) if is_axis else None
 
 
@@ -117,7 +117,7 @@ def _evenly_spaced(line: Array) -> bool:
     return bool(len(steps) > 1 and np.mean(np.abs(steps - usual) < 0.02 * abs(usual)) > 0.8)
 
 
-def _unlike(line: Array, next_lines: Array) -> bool:
+def is_unlike(line: Array, next_lines: Array) -> bool:
     """Whether an unlabelled line is regular in a way that the next ones are not."""
     next_lines = np.nan_to_num(next_lines, posinf=0, neginf=0)
     if _evenly_spaced(line):

@@ -53,6 +53,8 @@ class ModelFields(Result):
     groups: Indices | None
     """m: the group of each row, if replicates were marked."""
     image_shape: tuple[int, ...] | None
+    pixels: Indices | None
+    """m: each row's place in the image, if some pixels were left out."""
     kind: str
     scales: Array | None
     """m: the size of each channel's type, if a recording mixed several."""
@@ -113,6 +115,13 @@ class ModelFields(Result):
     @property
     def clips_proportions(self) -> bool:
         return self.resolution.amounts_held if self.resolution else self.nonnegative
+
+    def pixel_places(self) -> tuple[Indices, ...]:
+        """For an image, the row and the column of each row of `mixing`."""
+        if self.image_shape is None:
+            raise InputError("this model was not fitted to an image")
+        pixels = np.arange(len(self.mixing)) if self.pixels is None else self.pixels
+        return np.unravel_index(pixels, self.image_shape)
 
     @property
     def row_names(self) -> tuple[str, ...] | None:

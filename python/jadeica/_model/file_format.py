@@ -39,7 +39,7 @@ _RECORDS: dict[str, tuple[type, str]] = {
         "sources mixing unmixing offsets explained noise converged iterations order nonnegative "
         "variables=grid preprocessing=recipe names has_names usual_residuals image_shape kind "
         "variable_weights groups scales method algorithm citation seed learned_on_filtered "
-        "sample_size notes resolution",
+        "sample_size notes resolution pixels",
     ),
     "resolution": (
         Resolution,

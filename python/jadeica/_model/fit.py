@@ -191,6 +191,7 @@ def model_of(
         variable_weights=weights,
         groups=None if options.groups is None else group_numbers(data, options.groups),
         image_shape=data.image_shape,
+        pixels=data.pixels,
         kind=data.kind,
         scales=1 / training.row_weights
         if is_recording and training.row_weights is not None

@@ -33,6 +33,7 @@ def from_format_1(model: Tree) -> Tree:
         usual_residuals=None,
         variable_weights=None,
         groups=None,
+        pixels=None,
         method=method if method in ALGORITHMS else "function",
         algorithm=settings["algorithm"],
         citation=ALGORITHMS[method].citation if method in ALGORITHMS else "",

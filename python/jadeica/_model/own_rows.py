@@ -29,7 +29,14 @@ def own_rows(model: ModelFields, X: DataLike) -> Dataset:
     if is_mne(X):
         data = from_mne(X, channel_picks(X.info, model.row_names, count))
     else:
-        data = as_dataset(X).with_rows(model.row_names, count, "the model's own rows")
+        data = as_dataset(X)
+        if (
+            model.pixels is not None
+            and data.pixels is None
+            and data.image_shape == model.image_shape
+        ):
+            data = data.keeping_rows(np.isin(np.arange(len(data)), model.pixels))
+        data = data.with_rows(model.row_names, count, "the model's own rows")
     if model.recipe or _needs_conforming(model, data):
         return conform(data, model.grid, model.recipe)
     return data

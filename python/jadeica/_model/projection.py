@@ -8,8 +8,10 @@ import numpy as np
 
 from .. import _core
 from .._base.arrays import Array, Flags
+from .._base.errors import NotFiniteError
 from .._base.threads import threads_for_a_pass
 from .._data.dataset import Dataset
+from .._data.missing import filled
 from .._data.mixtures import Mixtures
 from .._data.objects import DataLike
 from .._ica.wild_cells import WILD_LIMITS
@@ -47,9 +49,15 @@ class Fitted(NamedTuple):
 
 def fitted(model: ModelFields, X: DataLike, threads: int | None) -> Fitted:
     data = conform(X, model.grid, model.recipe, threads)
-    fit = new_mixtures(data, threads, model.variable_weights).core.project(
-        model.sources, model.clips_proportions
-    )
+    try:
+        mixtures = new_mixtures(data, threads, model.variable_weights)
+    except NotFiniteError:
+        if not isinstance(X, Dataset | np.ma.MaskedArray):
+            raise
+        data = data.changed(values=filled(data.values, model.sources))
+        data = data.noting("Filled missing values from the model.")
+        mixtures = new_mixtures(data, threads, model.variable_weights)
+    fit = mixtures.core.project(model.sources, model.clips_proportions)
     if model.usual_residuals is not None:
         rows = np.flatnonzero(fit.misfit > _WORTH_SCREENING * _expected_residual(model))
         if len(rows):

@@ -136,10 +136,9 @@ def _proportions(model: ModelFields, ax: Axes, color_by: Any = None) -> None:
     if model.image_shape is not None:
         names = _names(model, (), _MOST_MAPS, "")
         for panel, column, name in zip(insets(ax, len(names)), model.mixing.T, names, strict=False):
-            colour_bar(
-                panel,
-                panel.imshow(column.reshape(model.image_shape), "viridis", interpolation="nearest"),
-            )
+            image = np.full(model.image_shape, np.nan)
+            image[model.pixel_places()] = column
+            colour_bar(panel, panel.imshow(image, "viridis", interpolation="nearest"))
             finish(panel, "Column", "Row", name)
         return
     names, count = _names(model, (), _MOST_TRACES, ""), len(model.mixing)
