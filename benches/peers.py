@@ -1,6 +1,6 @@
 """jadeica beside R's JADE and ica, scikit-learn, python-picard and pandas, in one run.
 
-    python benches/peers.py [jade] [order] [iterative] [refine] [reading]
+    python benches/peers.py [jade] [order] [iterative] [refine] [calibration] [reading]
 
 The R columns need Rscript with both packages, and the real data need JADEICA_TEST_DATA.
 """
@@ -32,7 +32,9 @@ from common import (
 )
 from picard import picard
 from scipy.linalg import qr
+from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import NMF, FastICA
+from sklearn.model_selection import GridSearchCV, KFold
 
 import jadeica
 
@@ -267,6 +269,55 @@ def refine():
     row("Mean error, median ratio", *means, "", *(ratio(r, 1) for r in np.median(ratios, axis=0)))
 
 
+def calibration():
+    heading(
+        "Calibration",
+        "Set",
+        "Error over PLS's",
+        "calibrate",
+        "GridSearchCV",
+        "Ratio",
+        "False alarms",
+    )
+    ratios = []
+    for name in [
+        "corn_nir",
+        "tecator_nir",
+        "biscuit_dough_nir",
+        "alcohols_nir",
+        "ethanol_glucose_mir",
+    ]:
+        with np.load(Path(os.environ["JADEICA_TEST_DATA"]) / f"{name}.npz") as archive:
+            X, Y = archive["X"].astype(float), archive["y" if "y" in archive else "A_true"]
+
+        def tuned(X, y):
+            grid = {"n_components": range(1, min(21, len(X) * 4 // 5 - 1))}
+            folds = KFold(5, shuffle=True, random_state=1)
+            search = GridSearchCV(
+                PLSRegression(scale=False), grid, cv=folds, scoring="neg_mean_squared_error"
+            )
+            return search.fit(X, y)
+
+        ours, theirs, flagged = np.zeros(Y.shape), np.zeros(Y.shape), []
+        for train, test in KFold(5, shuffle=True, random_state=0).split(X):
+            ours[test] = jadeica.calibrate(X[train], Y[train]).predict(X[test])
+            theirs[test] = np.transpose([tuned(X[train], y).predict(X[test]) for y in Y[train].T])
+            flagged += list(jadeica.fit(X[train]).projection(X[test]).flagged)
+        ratios += list(np.linalg.norm(ours - Y, axis=0) / np.linalg.norm(theirs - Y, axis=0))
+        seconds = timed(lambda: jadeica.calibrate(X, Y[:, 0]), 0.2)[0]
+        peer = timed_peer(lambda: tuned(X, Y[:, 0]), 0)[0]
+        each = ", ".join(f"{value:.2f}" for value in ratios[-Y.shape[1] :])
+        row(
+            name,
+            each,
+            duration(seconds),
+            duration(peer),
+            ratio(peer, seconds),
+            f"{np.mean(flagged):.1%}",
+        )
+    row("Geometric mean", f"{np.exp(np.mean(np.log(ratios))):.2f}", "", "", "", "")
+
+
 def reading():
     heading("Reading 100 MB of CSV", "Layout", "jadeica.read", "pandas.read_csv", "Ratio")
     with tempfile.TemporaryDirectory() as folder:
@@ -285,4 +336,4 @@ def reading():
 
 
 if __name__ == "__main__":
-    run_sections([jade, order, iterative, refine, reading])
+    run_sections([jade, order, iterative, refine, calibration, reading])

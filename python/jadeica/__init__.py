@@ -17,6 +17,7 @@ __all__ = [name for name in _names if name != "ICA"]
 _hooks.draw.supplied_by("jadeica._present.figures")
 _hooks.notebook_view.supplied_by("jadeica._present.figures")
 _hooks.write_analysis.supplied_by("jadeica._present.outputs")
+_hooks.save_record.supplied_by("jadeica._model.file_format")
 
 
 def __getattr__(name: str) -> object:

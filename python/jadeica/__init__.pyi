@@ -1,6 +1,8 @@
 from . import simulate as simulate
 from ._analysis.analysis import Analysis as Analysis
 from ._analysis.analyze import analyze as analyze
+from ._analysis.associations import Associations as Associations
+from ._analysis.calibrate import calibrate as calibrate
 from ._base.errors import ConvergenceWarning as ConvergenceWarning
 from ._base.errors import InputError as InputError
 from ._base.errors import NoOrderError as NoOrderError
@@ -38,10 +40,11 @@ from ._io.read import read as read
 from ._jobs.batch.job import Outcome as Outcome
 from ._jobs.batch.run import batch as batch
 from ._jobs.estimator import ICA as ICA
+from ._model.calibration import Calibration as Calibration
+from ._model.control import Projection as Projection
 from ._model.fit import fit as fit
 from ._model.model import Model as Model
 from ._model.model import load as load
-from ._model.projection import Projection as Projection
 from ._order.results import Order as Order
 from ._order.results import RecordingOrder as RecordingOrder
 from ._order.results import SpectraOrder as SpectraOrder

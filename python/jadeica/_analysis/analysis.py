@@ -10,14 +10,17 @@ from numpy.typing import NDArray
 
 from .._base import hooks
 from .._base.arguments import as_list, as_path
-from .._base.arrays import Columns, by_component
+from .._base.arrays import Array, Columns, by_component
 from .._base.result import Result, record
 from .._base.words import counted
 from .._criteria.criterion import Criterion
+from .._data.dataset import Dataset
+from .._model.control import Projection
 from .._model.model import Model
 from .._order.results import Order, SpectraOrder
 from .._overlearning.results import Diagnosis
 from .._resolve.references import Matches
+from .associations import Associations
 from .criteria import Reading
 
 
@@ -36,6 +39,13 @@ class Analysis(Result):
     pure: Model | None
     """The refined model, if none was asked for and the sources have large negative lobes."""
     matches: Matches | None
+    associations: Associations | None
+    control: Projection | None
+    """The samples against the model's own control limits."""
+    previews: dict[str, Dataset]
+    """A few samples: raw, prepared, and their residuals."""
+    against: Array | None
+    against_label: str
     criteria: dict[str, Reading | str]
     """The further criteria by name: a result, or the reason why there is none."""
     metadata: dict[str, NDArray[Any]]
@@ -80,8 +90,8 @@ class Analysis(Result):
             others = " or ".join(f"-k {count}" for count in self.alternatives)
             first = next(iter(self.alternatives))
             lines.append(f"Also possible: run again with {others} (in Python, fit(X, {first})).")
-        if self.matches:
-            lines.append(self.matches.summary())
+        calibration = self.model.calibration if self.model else None
+        lines += [part.summary() for part in (self.matches, self.associations, calibration) if part]
         for name, (number, reading) in self.readings().items():
             lines.append(f"  {name:<14}{'-' if number is None else number:>3}  {reading}")
         return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])

@@ -7,9 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 from .._base.arguments import Progress
+from .._base.arrays import as_floats
 from .._base.errors import InputError, NumericalError
 from .._criteria.amari import amari_index
 from .._criteria.known import correlation_with, properties
+from .._data.dataset import Dataset
 from .._data.mixtures import Mixtures, checked
 from .._data.objects import DataLike
 from .._ica.algorithms import AlgorithmLike
@@ -23,6 +25,8 @@ from .._overlearning.witness import witness_from, witness_of
 from .._resolve.references import match_sources
 from .._resolve.refine import has_large_lobes, refinement
 from .analysis import Analysis
+from .associations import associations, split_targets
+from .calibrate import calibrate, can_calibrate
 from .criteria import Request, criteria_named, run_criteria
 
 # The criteria look this many orders past the answer, and at least to this order.
@@ -51,6 +55,7 @@ def analyze(
     references: Any = None,
     true_mixing: Any = None,
     color_by: Any = None,
+    plot_against: Any = None,
     seed: int = 0,
     threads: int | None = None,
     progress: Progress | None = None,
@@ -71,10 +76,12 @@ def analyze(
         known, closure: as in `refine`. Either one implies `nonnegative`.
         criteria: further criteria to run: "blocks", "durbin-watson", "ssr", "westad", "westad-cv",
             "sonic", "kmo", "compression", or "all".
-        y: known properties, for `correlation_with`: m values, or names of metadata columns.
+        y: known properties or classes: m values, or names of metadata columns. Each is related to
+            the components, and properties are calibrated.
         references: known spectra, one per row, for `match_sources`.
         true_mixing: m x k known proportions, for `amari_index`.
         color_by: a metadata column's name, or m values, to colour the proportions.
+        plot_against: the same, to draw the proportions against, such as time.
         seed: for the random splits and starts.
         threads: the cores to use. The default is all.
         progress: called with a stage's name, the steps done and the steps expected.
@@ -87,6 +94,13 @@ def analyze(
     data = mixtures.data
     chosen = criteria_named(criteria, data.grid)
     colours = None if color_by is None else data.column(color_by, "color_by").copy()
+    against = (
+        None
+        if plot_against is None
+        else as_floats("plot_against", data.column(plot_against, "plot_against"))
+    )
+    y, classes = split_targets(data, y)
+    colours = next(iter(classes.values()), None) if colours is None else colours
     if y is not None:
         # A mistyped name must stop the run now, and not become a criterion that was not run.
         properties(data, y)
@@ -97,7 +111,7 @@ def analyze(
         )
 
     order, model, training = order_and_model(mixtures, n_components, options)
-    diagnosis = matches = pure = None
+    diagnosis = matches = pure = related = None
     if model is not None:
         options.progress("Labelling the components", 1, 3)
         if nonnegative or closure or known is not None:
@@ -107,6 +121,10 @@ def analyze(
         witness = witness_from(order, training, groups) if order else witness_of(mixtures, groups)
         diagnosis = judged(mixtures, model, witness)
         model = replace(model, notes=(*model.notes, *map(str, model_warnings(model))))
+        if y is not None or classes:
+            related = associations(model.mixing, data, y, classes)
+        if y is not None and can_calibrate(mixtures, y, groups):
+            model = replace(model, calibration=calibrate(mixtures, y, groups))
         if references is not None:
             matches = match_sources(model, references)
         if true_mixing is not None:
@@ -123,12 +141,31 @@ def analyze(
         diagnosis=diagnosis,
         alternatives=_alternatives(mixtures, order, model, options),
         pure=pure,
+        associations=related,
+        control=model.projection(data, references=references, threads=threads)
+        if model and model.kind == "spectra"
+        else None,
+        previews=_previews(data, model),
+        against=against,
+        against_label=plot_against if isinstance(plot_against, str) else "",
         matches=matches,
         criteria=run_criteria(chosen, Request(mixtures, options, limit)),
         metadata={name: column.copy() for name, column in data.metadata.items()},
         color_by=colours,
         notes=result.notes if result else data.notes,
         omissions=data.omissions,
+    )
+
+
+def _previews(data: Dataset, model: Model | None) -> dict[str, Dataset]:
+    if data.kind != "spectra":
+        return {}
+    shown = data.preview()
+    previews = {"Raw data": data.raw, "Prepared data": shown} if data.raw else {"Data": shown}
+    return (
+        previews | {"Residuals": shown.changed(values=model.residuals(shown))}
+        if model
+        else previews
     )
 
 

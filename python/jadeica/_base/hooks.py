@@ -25,3 +25,4 @@ class Hook:
 draw = Hook("draw")
 notebook_view = Hook("notebook_view")
 write_analysis = Hook("write_analysis")
+save_record = Hook("save_record")

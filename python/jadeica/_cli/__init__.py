@@ -15,6 +15,8 @@ from .options import ANALYZE, PATH, PREPARE, READ, choice, output, threads
 
 _FIGURES = choice((*FIGURE_FORMATS, "none"))
 _SETS_SHOWN = 10
+# 1 and 2 are taken by errors.
+_FLAGGED = 3
 
 
 @click.group(
@@ -48,13 +50,13 @@ def analyze(
     """
     with progress_bar() as progress:
         data, files = _read(inputs, output, threads, values)
-        if steps := PREPARE.given(values):
+        if steps := _with_files_read(PREPARE.given(values)):
             data = jadeica.prepare(data, threads=threads, **steps)
         options = _with_files_read(ANALYZE.given(values))
         analysis = jadeica.analyze(data, threads=threads, progress=progress, **options)
         progress("Writing", 2, 3)
         files += [*(values["references"] or ()), *(values["known"] or ())]
-        files += filter(None, [values["true_mixing"]])
+        files += filter(None, [values["true_mixing"], values["blank"]])
         analysis.write(output, figures=_format(figures), report=report, inputs=files)
     say(analysis)
     say(f"Results: {output / 'report.html' if report else output}")
@@ -78,27 +80,52 @@ def demo(context: click.Context, output: Path) -> None:
 @click.argument("model", type=PATH)
 @click.argument("inputs", nargs=-1, required=True, type=PATH)
 @output
+@click.option("--confidence", default=0.99, show_default=True, help="Of the control limits.")
+@click.option("--references", type=PATH, multiple=True, help="Seek contaminants among these.")
+@click.option("--fail-if-flagged", is_flag=True, help="Exit with 3 if a sample is flagged.")
+@click.option("--report/--no-report", default=True, help="Write report.html.  [default: report]")
 @threads
 def apply(
-    model: Path, inputs: tuple[Path, ...], output: Path, threads: int | None, **values: Any
+    model: Path,
+    inputs: tuple[Path, ...],
+    output: Path,
+    confidence: float,
+    references: tuple[Path, ...],
+    fail_if_flagged: bool,
+    report: bool,
+    threads: int | None,
+    **values: Any,
 ) -> None:
-    """Project new samples on a saved model.
+    """Project new samples on a saved model, check them, and predict concentrations.
 
     MODEL is a model file, or the folder that holds it. Its preprocessing is replayed, and samples
-    that it does not explain are flagged.
+    outside its control limits are flagged.
     """
     from .._base.words import listed
-    from .._present.outputs import MODEL, write_application
+    from .._present.application import Request, write_application
+    from .._present.outputs import MODEL
 
     model = model / MODEL if model.is_dir() else model
-    fitted = jadeica.load(model)
+    stored = jadeica.load(model)
+    if fail_if_flagged and getattr(stored, "kind", "") != "spectra":
+        raise jadeica.InputError(
+            f"{model} has no control limits: use a model of spectra from analyze"
+        )
     data, files = _read(inputs, output, threads, values)
-    summary = write_application(fitted, data, output, [model, *files], threads)
+    library = _with_files_read({"references": references})["references"] if references else None
+    request = Request(confidence, library, report, threads)
+    summary, projection = write_application(
+        stored, data, output, [model, *files, *references], request
+    )
     for note in summary["notes"]:
         say(f"Note: {note}")
     if summary.get("unexplained"):
         say(f"Not explained by the model: {listed(summary['unexplained'], 20)}.")
-    say(f"Results: {output / summary['files'][0]}")
+    if projection:
+        say(projection)
+    say(f"Results: {listed(output / name for name in summary['files'])}")
+    if fail_if_flagged and summary["flagged"]:
+        raise SystemExit(_FLAGGED)
 
 
 @READ
@@ -151,7 +178,7 @@ def batch(
             output,
             figures=_format(figures),
             read_options=READ.given(values),
-            prepare_options=PREPARE.given(values),
+            prepare_options=_with_files_read(PREPARE.given(values)),
             shard=(int(index), int(count)) if shard else None,
             progress=progress,
             **{name: values[name] for name in ("report", "scheduler", "threads")},
@@ -186,7 +213,11 @@ def _read(
 
 
 def _with_files_read(options: dict[str, Any]) -> dict[str, Any]:
-    for name, noun in (("references", "references"), ("known", "known spectra")):
+    for name, noun in (
+        ("references", "references"),
+        ("known", "known spectra"),
+        ("blank", "blank"),
+    ):
         if name in options:
             options[name] = jadeica.read(options[name], interpolate=True)
             for note in options[name].omissions:

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from .._base.choices import KINDS, ORIENTATIONS, SIDES
+from .._base.choices import BASELINES, KINDS, NORMS, ORIENTATIONS, SIDES
 
 PATH = click.Path(path_type=Path, readable=False)
 COUNT = click.IntRange(1)
@@ -85,6 +85,12 @@ READ = Group(
     option("--encoding", "Of a text file.  [default: utf-8]"),
     option("--variable", "The array, sheet or OPUS block to read.", metavar="NAME"),
     option("--interpolate", "Put files with differing axes on one.", is_flag=True),
+    option(
+        "--axis-label labels",
+        "What the axis measures. Twice for EEMs.",
+        metavar="TEXT",
+        multiple=True,
+    ),
     option("--format", "Read the files as if they had this extension.", metavar="EXT"),
     option("--emission", "EEMs: where a table has its emission wavelengths.", type=choice(SIDES)),
     option("--absorbance", "Convert transmittance to absorbance.", is_flag=True),
@@ -101,9 +107,13 @@ PREPARE = Group(
     ),
     option("--rayleigh", "EEMs: mask this far around Rayleigh scatter.", type=float, metavar="NM"),
     option("--raman", "EEMs: mask this far around water's Raman line.", type=float, metavar="NM"),
+    option("--blank", "Subtract this spectrum, or the mean of these.", type=PATH),
+    option("--baseline", "Subtract each spectrum's baseline.", type=choice(BASELINES)),
     option("--smooth", "The Savitzky-Golay window, an odd number.", type=int, metavar="POINTS"),
     option("--degree", "Its polynomial's degree.  [default: 2]", type=int, metavar="N"),
     option("--derivative", "The derivative to take with it.", type=int, metavar="N"),
+    option("--msc", "Multiplicative scatter correction.", is_flag=True),
+    option("--normalize", "Scale this to 1 in each spectrum.", type=choice(NORMS)),
     option("--snv", "Scale each spectrum by standard normal variate.", is_flag=True),
 )
 ANALYZE = Group(
@@ -130,7 +140,7 @@ ANALYZE = Group(
     ),
     option(
         "--y",
-        "Correlate the proportions with this column. May be repeated.",
+        "Calibrate on this column, or relate it if it holds classes. May be repeated.",
         metavar="COLUMN",
         multiple=True,
     ),
@@ -142,6 +152,7 @@ ANALYZE = Group(
     ),
     option("--true-mixing", "Known proportions, for the Amari index.", type=PATH),
     option("--color-by", "Colour the proportions by this column.", metavar="COLUMN"),
+    option("--plot-against", "Draw the proportions against this column.", metavar="COLUMN"),
     option("--seed", "For the random splits.  [default: 0]", type=int),
 )
 output = click.option(

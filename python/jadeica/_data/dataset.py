@@ -23,6 +23,8 @@ from .recipe import Recipe
 
 Values = NDArray[np.floating[Any]]
 
+_PREVIEWED = 30
+
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Dataset:
@@ -51,6 +53,8 @@ class Dataset:
     """What the file says that the values are: absorbance, transmittance, % transmittance or ""."""
     kind: str
     recipe: Recipe
+    raw: Dataset | None
+    """If they are prepared, a few of the samples as they were before."""
     notes: tuple[str, ...]
     omissions: tuple[str, ...]
     """Those of the notes that tell of samples, variables or files that were left out."""
@@ -101,6 +105,7 @@ class Dataset:
             kind=one_of("kind", kind, KINDS),
             pixels=None,
             quantity="",
+            raw=None,
             recipe=(),
             notes=tuple(as_list("notes", notes)),
             omissions=(),
@@ -146,6 +151,10 @@ class Dataset:
             image_shape=None,
             pixels=None,
         )
+
+    def preview(self) -> Self:
+        """A copy of as many samples as a figure can show."""
+        return self.select(slice(None, None, math.ceil(len(self) / _PREVIEWED)))
 
     def keeping_rows(self, wanted: NDArray[np.bool_]) -> Self:
         """As `select`, but an image stays one."""

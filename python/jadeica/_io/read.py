@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +58,7 @@ def read(
     format: str | None = None,
     emission: str | None = None,
     absorbance: bool = False,
+    labels: Iterable[str] | str = (),
     samples: Source | None = None,
     exclude: Iterable[str] | str = (),
     threads: int | None = None,
@@ -77,6 +79,7 @@ def read(
         format: an extension such as "csv", to read the files as if they had it.
         emission: "rows" or "columns": where the table of an EEM has a line per emission wavelength.
         absorbance: converts transmittance to absorbance.
+        labels: what each axis measures, in place of what the file says.
         samples: the path of a sample sheet, whose columns become metadata.
         exclude: names of samples to leave out. * and ? stand for any letters.
         threads: the cores to use. The default is all.
@@ -107,6 +110,11 @@ def read(
         data = read_frame(source, options)
     else:
         data = as_dataset(source)
+    if given := tuple(map(str, as_list("labels", labels))):
+        known = data.grid.labels
+        data = data.changed(
+            grid=replace(data.grid, labels=(*given, *known[len(given) :])[: len(known)])
+        )
     if excluded := [str(name) for name in as_list("exclude", exclude)]:
         data = without(data, excluded)
     return settled(data if sheet is None else with_sheet(data, sheet, options), options)

@@ -14,6 +14,7 @@ from .._data.grid import Grid
 from .._data.recipe import Recipe
 from .._ica.sample_size import SampleSize
 from .._order.results import Order
+from .calibration import Calibration
 from .resolution import Resolution
 
 
@@ -41,6 +42,10 @@ class ModelFields(Result):
     """Whether `refine` made it."""
     resolution: Resolution | None
     """What `refine` rested on, and which constraints held."""
+    calibration: Calibration | None
+    """If `analyze` was given known values."""
+    training_residuals: Array | None
+    """For spectra: the root mean square residual of each row, or of evenly spaced ones."""
     grid: Grid
     recipe: Recipe
     names: tuple[str, ...]

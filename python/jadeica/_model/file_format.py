@@ -20,6 +20,7 @@ from .._io.writing import write_atomically
 from .._order.results import RecordingOrder, SpectraOrder
 from .._prepare.prepare import STEPS
 from .._prepare.step import Step
+from .calibration import Calibration
 from .fields import ModelFields
 from .format_1 import from_format_1
 from .resolution import Resolution
@@ -28,6 +29,7 @@ FORMAT, FORMAT_VERSION = "jadeica-model", 2
 # Shorter arrays go into the JSON, where they cost less than a member of the archive.
 _INLINE = 128
 Arrays = dict[str, NDArray[Any]]
+Stored = ModelFields | Calibration
 
 _ORDER = (
     "n_components status explanation n_reproducible reproducible_status reproducible_explanation "
@@ -39,12 +41,18 @@ _RECORDS: dict[str, tuple[type, str]] = {
         "sources mixing unmixing offsets explained noise converged iterations order nonnegative "
         "variables=grid preprocessing=recipe names has_names usual_residuals image_shape kind "
         "variable_weights groups scales method algorithm citation seed learned_on_filtered "
-        "sample_size notes resolution pixels",
+        "sample_size notes resolution pixels "
+        "calibration training_residuals",
     ),
     "resolution": (
         Resolution,
         "evidence spectra_held amounts_held closure lack_of_fit_before added subtracted "
         "noise_shares",
+    ),
+    "calibration": (
+        Calibration,
+        "targets known left_out coefficients intercepts is_one_target names variables=grid "
+        "preprocessing=recipe centre shapes sizes shrinkages noises",
     ),
     "variables": (Grid, "shape axes labels kept names"),
     "sample-size": (SampleSize, "effective kurtosis_error chance_kurtosis supported_order"),
@@ -60,7 +68,7 @@ _RECORDS: dict[str, tuple[type, str]] = {
 """The format's records and fields. Where an attribute has another name, it is field=attribute."""
 
 
-def model_bytes(model: ModelFields) -> bytes:
+def model_bytes(model: Stored) -> bytes:
     arrays: Arrays = {}
     header = {
         "format": FORMAT,
@@ -74,7 +82,7 @@ def model_bytes(model: ModelFields) -> bytes:
     return buffer.getvalue()
 
 
-def save_model(model: ModelFields, path: Path) -> None:
+def save_record(model: Stored, path: Path) -> None:
     if path.is_file() and path.stat().st_size:
         try:
             read_model(path)
@@ -85,7 +93,7 @@ def save_model(model: ModelFields, path: Path) -> None:
     write_atomically(path, model_bytes(model))
 
 
-def read_model(path: Path) -> ModelFields:
+def read_model(path: Path) -> Stored:
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
             header = json.loads(archive["header"].tobytes())
@@ -108,7 +116,11 @@ def read_model(path: Path) -> ModelFields:
         ) from error
 
 
-def _consistent(model: ModelFields) -> ModelFields:
+def _consistent(model: Stored) -> Stored:
+    if isinstance(model, Calibration):
+        if model.coefficients.shape != (len(model.targets), len(model.grid.indices())):
+            raise ValueError("its arrays do not fit together")
+        return model
     rows, count = model.mixing.shape
     expected = [(count, len(model.grid.indices())), (count, rows), (rows,)]
     arrays = [model.sources, model.unmixing, model.offsets]
@@ -136,7 +148,7 @@ def _kind_of(value: object) -> str:
 
 def _encoded(value: Any, name: str, arrays: Arrays) -> Any:
     if isinstance(value, np.ndarray):
-        if "." in name and value.size <= _INLINE:
+        if "." in name and value.size <= _INLINE and np.isfinite(value).all():
             return {
                 "dtype": value.dtype.name,
                 "shape": value.shape,

@@ -17,6 +17,7 @@ from .._ica.signs import with_signs
 from .._order.options import SearchOptions
 from .._order.results import Order
 from .._order.select import select
+from .control import training_residuals
 from .model import Model
 
 
@@ -183,6 +184,10 @@ def model_of(
         order=order,
         nonnegative=False,
         resolution=None,
+        calibration=None,
+        training_residuals=None
+        if is_recording
+        else training_residuals(weighted, found.sources, False),
         grid=data.grid,
         recipe=data.recipe,
         names=data.names,

@@ -34,6 +34,8 @@ def from_format_1(model: Tree) -> Tree:
         variable_weights=None,
         groups=None,
         pixels=None,
+        calibration=None,
+        training_residuals=None,
         method=method if method in ALGORITHMS else "function",
         algorithm=settings["algorithm"],
         citation=ALGORITHMS[method].citation if method in ALGORITHMS else "",

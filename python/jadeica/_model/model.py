@@ -19,11 +19,12 @@ from .._base.words import counted
 from .._data.dataset import by_row
 from .._data.mixtures import for_a_pass
 from .._data.objects import DataLike, one_sample
+from .control import Projection, projection_of
 from .fields import ModelFields
-from .file_format import read_model, save_model
+from .file_format import read_model, save_record
 from .mne_ica import to_mne
 from .own_rows import own_rows, without_components
-from .projection import Projection, fitted, less_components, projection_of
+from .projection import fitted, less_components
 
 
 @record
@@ -50,16 +51,25 @@ class Model(ModelFields):
         proportions = fitted(self, X if alone is None else alone, threads).proportions
         return proportions if alone is None else proportions[0]
 
-    def projection(self, X: DataLike, *, threads: int | None = None) -> Projection:
-        """As `project`, and also says how well the model explains each spectrum.
+    def projection(
+        self,
+        X: DataLike,
+        confidence: float = 0.99,
+        references: Any = None,
+        *,
+        threads: int | None = None,
+    ) -> Projection:
+        """As `project`, and also checks each spectrum against the training samples.
 
         Args:
             X: n raw spectra, one per row.
+            confidence: the share of samples like the training ones that should not be flagged.
+            references: spectra among which to seek what a flagged sample holds.
 
         Returns:
-            A `Projection`, with n x k proportions and a misfit per spectrum.
+            A `Projection`, with n x k proportions, and `flagged` per spectrum.
         """
-        return projection_of(self, X, threads)
+        return projection_of(self, X, confidence, references, threads)
 
     def residuals(self, X: DataLike, *, threads: int | None = None) -> Array:
         """What the sources and a constant leave of each spectrum.
@@ -131,7 +141,7 @@ class Model(ModelFields):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the model, atomically and with no pickle in it. `jadeica.load` reads it."""
-        save_model(self, as_path("path", path))
+        save_record(self, as_path("path", path))
 
     def summary(self) -> str:
         details = [self.algorithm]
@@ -147,19 +157,49 @@ class Model(ModelFields):
     def table(self) -> Columns:
         return {**self.grid.columns(), **by_component(self.sources)}
 
-    def plot_proportions(self, ax: Any = None, color_by: ArrayLike | None = None) -> Any:
-        """Draws the proportions: by sample, or as maps.
+    def plot_proportions(
+        self,
+        ax: Any = None,
+        color_by: ArrayLike | None = None,
+        against: Any = None,
+        label: str = "",
+    ) -> Any:
+        """Draws the proportions: by sample, against a column such as time, or as maps.
 
         Args:
             ax: the matplotlib axes to draw in. The default is a new figure.
             color_by: m values or labels.
+            against: m numbers for the horizontal axis.
+            label: what those measure.
 
         Returns:
             The axes.
         """
-        if color_by is not None:
-            color_by = by_row(color_by, self.row_names, len(self.mixing), "color_by")
-        return hooks.draw(Proportions(self, color_by), ax)
+        shown = Proportions(
+            self, self._by_row(color_by, "color_by"), self._by_row(against, "against"), label
+        )
+        return hooks.draw(shown, ax)
+
+    def plot_pair(
+        self, first: int = 0, second: int = 1, ax: Any = None, color_by: ArrayLike | None = None
+    ) -> Any:
+        """Draws one component's proportions against another's.
+
+        Args:
+            first, second: the components, counted from 0.
+            ax: the matplotlib axes to draw in. The default is a new figure.
+            color_by: m values or labels, such as classes.
+
+        Returns:
+            The axes.
+        """
+        across, up = (
+            whole_number("each component", n, 0, self.n_components - 1) for n in (first, second)
+        )
+        return hooks.draw(Pair(self, across, up, self._by_row(color_by, "color_by")), ax)
+
+    def _by_row(self, given: Any, argument: str) -> Any:
+        return None if given is None else by_row(given, self.row_names, len(self.mixing), argument)
 
 
 class Fluorophores(NamedTuple):
@@ -174,15 +214,27 @@ class Proportions(NamedTuple):
 
     model: ModelFields
     color_by: Any = None
+    against: Any = None
+    label: str = ""
 
 
-def load(path: str | PathLike[str]) -> Model:
+class Pair(NamedTuple):
+    """Two components' proportions, as something to draw."""
+
+    model: ModelFields
+    across: int
+    up: int
+    color_by: Any = None
+
+
+def load(path: str | PathLike[str]) -> Any:
     """Reads a model that `Model.save` or `jadeica analyze` wrote, in any released format.
 
     Args:
         path: of the model file.
 
     Returns:
-        The `Model`.
+        The `Model`, or the `Calibration` if one was saved by itself.
     """
-    return Model(**vars(read_model(as_path("path", path))))
+    stored = read_model(as_path("path", path))
+    return Model(**vars(stored)) if isinstance(stored, ModelFields) else stored

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import _core
-from .._base.arrays import Array, Flags
+from .._base.arrays import Array
 from .._base.errors import NotFiniteError
 from .._base.threads import threads_for_a_pass
 from .._data.dataset import Dataset
@@ -18,24 +18,10 @@ from .._ica.wild_cells import WILD_LIMITS
 from .._prepare.replay import conform, new_mixtures
 from .fields import ModelFields
 
-# A new sample is unexplained when its residual is this many times the training data's.
-_UNEXPLAINED = 3.0
 # A wild cell too small to raise the residual this much hardly moves the proportions.
 _WORTH_SCREENING = 1.2
 # Noise-free data still have their rounding: this share of the largest proportion covers it.
-_ROUNDING = 1e-6
-
-
-class Projection(NamedTuple):
-    """New spectra, fitted with a model's sources."""
-
-    proportions: Array
-    """n x k."""
-    offsets: Array
-    misfit: Array
-    """Each residual, as a multiple of what an ordinary new sample would leave."""
-    unexplained: Flags
-    """Where the misfit is above 3: the sample holds something that the model does not."""
+ROUNDING = 1e-6
 
 
 class Fitted(NamedTuple):
@@ -59,7 +45,7 @@ def fitted(model: ModelFields, X: DataLike, threads: int | None) -> Fitted:
         mixtures = new_mixtures(data, threads, model.variable_weights)
     fit = mixtures.core.project(model.sources, model.clips_proportions)
     if model.usual_residuals is not None:
-        rows = np.flatnonzero(fit.misfit > _WORTH_SCREENING * _expected_residual(model))
+        rows = np.flatnonzero(fit.misfit > _WORTH_SCREENING * expected_residual(model))
         if len(rows):
             suspects = Mixtures(Dataset(data.values[rows]), threads, (), model.variable_weights)
             strengths = np.abs(fit.proportions[rows]).max(axis=1) / np.abs(model.mixing).max()
@@ -73,12 +59,6 @@ def fitted(model: ModelFields, X: DataLike, threads: int | None) -> Fitted:
     return Fitted(data, fit.proportions, fit.offsets, fit.misfit)
 
 
-def projection_of(model: ModelFields, X: DataLike, threads: int | None) -> Projection:
-    fit = fitted(model, X, threads)
-    misfit = fit.residual / _expected_residual(model)
-    return Projection(fit.proportions, fit.offsets, misfit, misfit > _UNEXPLAINED)
-
-
 def less_components(
     data: Dataset, mixing: Array, sources: Array, offsets: Array, threads: int | None
 ) -> Array:
@@ -87,9 +67,9 @@ def less_components(
     )
 
 
-def _expected_residual(model: ModelFields) -> float:
+def expected_residual(model: ModelFields) -> float:
     rows, count = model.mixing.shape
     # Training residuals are too small by the share that the fit absorbed, and new ones are larger
     # by the sources' own error.
     expected = model.noise * np.sqrt((rows + count) / max(rows - count, 1))
-    return float(max(expected, _ROUNDING * np.abs(model.mixing).max()))
+    return float(max(expected, ROUNDING * np.abs(model.mixing).max()))

@@ -8,18 +8,16 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._analysis.analysis import Analysis, sample_table
+from .._analysis.analysis import Analysis
 from .._base.arguments import one_of
 from .._base.arrays import Columns, by_component
 from .._base.choices import FIGURE_FORMATS
-from .._data.dataset import Dataset
 from .._io.results_folder import Summary, write_results
 from .._io.writing import table_bytes
+from .._model.control import Projection
 from .._model.file_format import model_bytes
-from .._model.model import Model, Proportions
-from .._model.own_rows import own_rows
+from .._model.model import Model, Pair, Proportions
 from .._order.results import SpectraOrder
-from .._prepare.replay import conform
 
 MODEL = "model.jadeica"
 _LONGEST_EVIDENCE = 20_000
@@ -42,43 +40,29 @@ def analysis_files(
     if analysis.model:
         files[MODEL] = model_bytes(analysis.model)
     if drawn:
-        images = _images(analysis, list(dict.fromkeys([*formats, "png"] if report else formats)))
-        files |= {f"{name}.{kind}": images[name][kind] for name in images for kind in formats}
+        from .plots.sheets import PRINT, render
+
+        sheets = _sheets(analysis)
+        for name, sheet in sheets.items() if formats else ():
+            files |= {
+                f"{name}.{kind}": image for kind, image in render(sheet, formats, PRINT).items()
+            }
         if report:
             from .report import report_page
 
-            pictures = {name: image["png"] for name, image in images.items()}
+            pictures = {
+                name: files.get(f"{name}.png") or render(sheet, ["png"])["png"]
+                for name, sheet in sheets.items()
+            }
             files["report.html"] = report_page(analysis, summary, pictures).encode(errors="replace")
     return files
 
 
-def write_application(
-    model: Model, data: Dataset, folder: Path, inputs: list[Path], threads: int | None
-) -> Summary:
-    """A saved model applied to new spectra, or to a new recording."""
-    summary: Summary = {"n_components": model.n_components, "n_samples": len(data)}
-    if model.kind == "recording":
-        data = own_rows(model, data)
-        sources = by_component(model.unmix(data, threads=threads))
-        files = {"sources.csv": table_bytes(data.grid.columns() | sources)}
-    else:
-        data = conform(data, model.grid, model.recipe, threads)
-        fit = model.projection(data, threads=threads)
-        numbers = {
-            **by_component(fit.proportions.T),
-            "misfit": fit.misfit,
-            "unexplained": fit.unexplained.astype(int),
-        }
-        files = {
-            "proportions.csv": table_bytes(sample_table(data.names, dict(data.metadata), numbers))
-        }
-        summary["unexplained"] = [data.names[row] for row in np.flatnonzero(fit.unexplained)]
-    summary |= {"notes": list(data.notes), "left_out": list(data.omissions), **_origin(inputs)}
-    # Only an analysis has a status.
-    return write_results(folder, files, summary, inputs, lambda earlier: "status" not in earlier)
+def flagged_names(projection: Projection) -> list[str]:
+    return [projection.names[row] for row in np.flatnonzero(projection.flagged)]
 
 
-def _origin(inputs: list[Path]) -> Summary:
+def origin(inputs: list[Path]) -> Summary:
     versions = {"jadeica": _core.VERSION, "numpy": np.__version__}
     return {"inputs": list(map(str, inputs)), "versions": versions}
 
@@ -98,12 +82,13 @@ def summary_of(analysis: Analysis, inputs: list[Path]) -> dict[str, Any]:
         "explained": model.explained.tolist() if model else [],
         "criteria": {name: number for name, (number, _) in analysis.readings().items()},
         "wild_cells": order.wild_cells.tolist() if isinstance(order, SpectraOrder) else [],
+        "flagged": flagged_names(analysis.control) if analysis.control else [],
         "lack_of_fit": model.lack_of_fit if model else None,
         "ambiguity": None if ambiguity is None else ambiguity.tolist(),
         "notes": list(analysis.notes),
         "left_out": list(analysis.omissions),
         "data": analysis.description,
-        **_origin(inputs),
+        **origin(inputs),
         "settings": {
             **model.settings,
             "effective_size": model.sample_size.effective,
@@ -125,6 +110,8 @@ def _tables(analysis: Analysis, with_evidence: bool) -> dict[str, Columns]:
         "pure-sources": analysis.pure,
         "components": analysis.diagnosis,
         "matches": analysis.matches,
+        "associations": analysis.associations,
+        "calibration": analysis.model.calibration if analysis.model else None,
     }
     if with_evidence:
         results["evidence"] = analysis.order
@@ -151,20 +138,37 @@ def _fluorophore_tables(model: Model) -> dict[str, Columns]:
     }
 
 
-def _images(analysis: Analysis, formats: list[str]) -> dict[str, dict[str, bytes]]:
+def _sheets(analysis: Analysis) -> dict[str, Any]:
+    from .plots.decisions import previews_sheet
     from .plots.model import candidates_sheet, sources_sheet
-    from .plots.sheets import render, sheet_of, side_by_side
+    from .plots.sheets import sheet_of, side_by_side
 
-    sheets = {}
-    if analysis.order:
-        sheets["evidence"] = sheet_of(analysis.order)
+    model = analysis.model
+    results: dict[str, Any] = {"evidence": analysis.order, "control": analysis.control}
+    if model:
+        results["calibration"] = model.calibration
+        results["proportions"] = Proportions(
+            model, analysis.color_by, analysis.against, analysis.against_label
+        )
+        if analysis.color_by is not None and model.n_components > 1:
+            results["pair"] = Pair(model, *_telling_pair(analysis), analysis.color_by)
+    sheets = {name: sheet_of(result) for name, result in results.items() if result}
     if ran := [result for result in analysis.criteria.values() if not isinstance(result, str)]:
         sheets["criteria"] = side_by_side(ran)
-    if analysis.model and analysis.alternatives:
-        sheets["candidates"] = candidates_sheet([analysis.model, *analysis.alternatives.values()])
-    if analysis.model and analysis.diagnosis:
-        sheets["sources"] = sources_sheet(analysis.model, analysis.diagnosis.labels)
-        sheets["proportions"] = sheet_of(Proportions(analysis.model, analysis.color_by))
+    if model and analysis.alternatives:
+        sheets["candidates"] = candidates_sheet([model, *analysis.alternatives.values()])
+    if model and analysis.diagnosis:
+        sheets["sources"] = sources_sheet(model, analysis.diagnosis.labels, analysis.matches)
     if analysis.pure:
         sheets["pure-sources"] = sources_sheet(analysis.pure)
-    return {name: render(sheet, formats) for name, sheet in sheets.items()}
+    if analysis.previews:
+        sheets["data"] = previews_sheet(analysis.previews)
+    return sheets
+
+
+def _telling_pair(analysis: Analysis) -> tuple[int, int]:
+    """The two components that follow the known values best, or else the largest."""
+    if analysis.associations is None:
+        return 0, 1
+    first, second = np.argsort(-np.abs(analysis.associations.strengths).max(axis=1))[:2].tolist()
+    return first, second

@@ -2,42 +2,73 @@
 
 from __future__ import annotations
 
-from importlib import resources
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .. import _core
 from .._analysis.analysis import Analysis
+from .._base.arrays import Columns
 from .._base.words import counted, listed
+from .._model.control import Projection
 from .._order.results import RecordingOrder, SpectraOrder
 from .._resolve.wording import EVIDENCE
 from .figures import data_url
+from .plots.sheets import render, sheet_of
 
 _SHOWN_SAMPLES = 200
+# Beside one data file there may be references, known spectra and a sample sheet.
+_FEW_FILES = 4
 
 
 def report_page(analysis: Analysis, summary: dict[str, Any], pictures: dict[str, bytes]) -> str:
-    import jinja2
-
-    source = resources.files(__package__).joinpath("report.html.jinja").read_text("utf-8")
-    environment = jinja2.Environment(
-        autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
-    )
-    environment.filters["cell"] = lambda value: (
-        f"{value:.4g}" if isinstance(value, float) else value
-    )
-    table = analysis.table()
-    return environment.from_string(source).render(
+    return _page(
+        "report.html.jinja",
+        summary["inputs"],
         analysis=analysis,
         headline=counted(analysis.n_components),
         summary=summary,
         pictures={name: data_url(picture) for name, picture in pictures.items()},
-        headings=list(table),
-        samples=list(zip(*(column[:_SHOWN_SAMPLES] for column in table.values()), strict=True)),
         methods=methods_paragraph(analysis),
-        versions=f"jadeica {_core.VERSION}, NumPy {np.__version__}",
     )
+
+
+def application_page(
+    projection: Projection, concentrations: Columns, summary: dict[str, Any]
+) -> str:
+    return _page(
+        "application.html.jinja",
+        summary["inputs"][1:],
+        projection=projection,
+        concentrations=concentrations,
+        summary=summary,
+        chart=data_url(render(sheet_of(projection), ["png"])["png"]),
+    )
+
+
+def _page(template: str, inputs: list[str], **values: Any) -> str:
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        autoescape=True,
+        trim_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters["cell"] = lambda value: (
+        f"{value:.4g}" if isinstance(value, float) else value
+    )
+    environment.filters["rows"] = lambda table: list(
+        zip(*(column[:_SHOWN_SAMPLES] for column in table.values()), strict=True)
+    )
+    # Several files go by the name of their folder.
+    paths = [Path(name) for name in inputs]
+    in_first_folder = sum(path.parent == paths[0].parent for path in paths)
+    is_folder = in_first_folder > _FEW_FILES and paths[0].parent.name
+    name = paths[0].parent.name if is_folder else paths[0].name if paths else ""
+    versions = f"jadeica {_core.VERSION}, NumPy {np.__version__}"
+    return environment.get_template(template).render(name=name, versions=versions, **values)
 
 
 def methods_paragraph(analysis: Analysis) -> str:
@@ -72,6 +103,11 @@ def methods_paragraph(analysis: Analysis) -> str:
             "The solution was then transformed towards non-negative spectra and proportions, on "
             f"the evidence of {EVIDENCE[model.resolution.evidence]} (lack of fit "
             f"{model.lack_of_fit:.2%})."
+        )
+    if model and model.calibration:
+        sentences.append(
+            "Known properties were regressed on all principal components with ridge shrinkage, "
+            "chosen and assessed by leaving out each independent sample in turn."
         )
     if analysis.diagnosis:
         was_split = np.isfinite(analysis.diagnosis.agreement).any()

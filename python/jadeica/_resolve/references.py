@@ -7,15 +7,12 @@ from typing import Any
 import numpy as np
 
 from .._base.arrays import Array, Columns, component_names
-from .._base.errors import InputError
 from .._base.result import Result, record
 from .._base.words import listed
 from .._data.correlation import correlations
-from .._data.dataset import Dataset
-from .._data.objects import as_dataset, one_sample
 from .._model.fields import require_model
 from .._model.model import Model
-from .._prepare.replay import conform
+from .._model.reference_spectra import as_references
 
 # Below this |r|, related compounds match as well as the right one does.
 _GOOD = 0.85
@@ -36,6 +33,8 @@ class Matches(Result):
     """The same, or None unless |r| is at least 0.85 and the next is three times as far from 1."""
     scores: Array
     """Per source, r with `best`, or NaN."""
+    spectra: Array
+    """k x p: each source's closest reference, on the model's variables."""
 
     def summary(self) -> str:
         return "Matches: " + listed(
@@ -86,6 +85,7 @@ def match_sources(model: Model, references: Any) -> Matches:
     named = [_deserves_a_name(row, data.names) for row in between]
     return Matches(
         correlations=between,
+        spectra=np.asarray(data.values[closest], float),
         references=data.names,
         closest=tuple(data.names[place] for place in closest),
         best=tuple(
@@ -93,16 +93,6 @@ def match_sources(model: Model, references: Any) -> Matches:
         ),
         scores=np.where(named, between[np.arange(len(between)), closest], np.nan),
     )
-
-
-def as_references(references: Any, model: Model) -> Dataset:
-    """On the model's variables, and with its preprocessing."""
-    alone = one_sample(references, model.grid)
-    data = _on_axis(as_dataset(references if alone is None else alone), model)
-    data = conform(data, model.grid, model.recipe)
-    if not np.isfinite(data.values).all():
-        raise InputError("a reference has missing values where the model has variables: fill them")
-    return data
 
 
 def _deserves_a_name(between: Array, names: tuple[str, ...]) -> bool:
@@ -122,18 +112,3 @@ def _unique(names: tuple[str, ...]) -> list[str]:
     if len(set(names)) == len(names):
         return list(names)
     return [f"{name} ({row})" for row, name in enumerate(names)]
-
-
-def _on_axis(data: Dataset, model: Model) -> Dataset:
-    target = model.grid.axes[0]
-    if target is None or data.grid.axes[0] is None or len(model.grid.shape) > 1 or data.recipe:
-        return data
-    ascending, used = np.argsort(data.axis), model.axis
-    slack = np.ptp(data.axis) / len(data.axis)
-    if used.min() < data.axis.min() - slack or used.max() > data.axis.max() + slack:
-        raise InputError(
-            f"the references span {data.axis.min():g} to {data.axis.max():g}, and the model "
-            f"{used.min():g} to {used.max():g}: fit the model on a range that they cover"
-        )
-    values = [np.interp(target, data.axis[ascending], row[ascending]) for row in data.values]
-    return Dataset(values, target, data.names)

@@ -13,9 +13,11 @@ from .._base.errors import ConvergenceWarning, InputError, NoOrderError
 from .._base.words import counted
 from .._data.mixtures import Mixtures, for_a_pass
 from .._data.objects import DataLike
+from .._model.control import training_residuals
 from .._model.fit import model_of
 from .._model.model import Model
 from .._model.own_rows import own_mixtures, own_sources
+from .._model.reference_spectra import as_references
 from .._model.resolution import Resolution
 from .._order.noise import levelled
 from .._order.options import SearchOptions
@@ -23,7 +25,6 @@ from .._order.results import SpectraOrder
 from .._order.spectra import select_for_spectra
 from .._order.wording import notes_on
 from . import limits
-from .references import as_references
 from .wording import NOT_CONVERGED, notes_on_resolution, without_earlier_notes
 
 
@@ -74,7 +75,8 @@ def refinement(mixtures: Mixtures, model: Model, known: Any = None, closure: boo
     if quieter := _with_noise_levelled(mixtures, model):
         model, basis = quieter, quieter.sources
     weights, grid = model.variable_weights, mixtures.data.grid
-    found = mixtures.adjusted(mixtures.replaced, weights).core.refine(
+    weighted = mixtures.adjusted(mixtures.replaced, weights)
+    found = weighted.core.refine(
         model.mixing,
         basis,
         model.noise,
@@ -97,6 +99,7 @@ def refinement(mixtures: Mixtures, model: Model, known: Any = None, closure: boo
         offsets=pure.offsets,
         explained=pure.explained,
         noise=pure.noise,
+        training_residuals=training_residuals(weighted, pure.sources, found.amounts_held),
         nonnegative=True,
         resolution=Resolution(
             evidence="samples" if found.is_tightest else "bands",

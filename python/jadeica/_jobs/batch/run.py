@@ -75,6 +75,8 @@ def batch(
             inspect.signature(function).bind(None, **arguments)
         except TypeError as error:
             raise InputError(f"options for {function.__name__}: {error}") from error
+    sheet = settings[0].get("samples")
+    sheets = [] if sheet is None else [as_path("samples", sheet).read_bytes()]
     plan = Plan(
         output=folder,
         read_options=settings[0],
@@ -82,7 +84,7 @@ def batch(
         analyze_options=options,
         figures=formats,
         report=report,
-        signature=_signature([settings, formats, report, _core.VERSION, FORMAT_VERSION]),
+        signature=_signature([settings, formats, report, _core.VERSION, FORMAT_VERSION, *sheets]),
         threads=thread_count(threads),
         parent=os.getpid(),
     )

@@ -1,5 +1,5 @@
 """How each result is drawn. Importing this package fills the registry in `sheets`."""
 
-from . import criteria, evidence, model
+from . import criteria, decisions, evidence, model
 
-__all__ = ["criteria", "evidence", "model"]
+__all__ = ["criteria", "decisions", "evidence", "model"]

@@ -140,7 +140,7 @@ def _ssr(result: SSR, ax: Axes) -> None:
     else:
         ax.set_ylim(bottom=0)
     mark_order(ax, result.n_components)
-    finish(ax, ORDER, "SSR (% of the data)", _title("Sum of squared residuals", result), True)
+    finish(ax, ORDER, "√SSR (% of the data's size)", _title("Size of the residuals", result), True)
 
 
 @panel_of(Westad)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import partial, singledispatch
 from typing import Any, NamedTuple, TypeVar
 
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -15,6 +16,7 @@ from .style import panels, tiling
 
 Painter = Callable[[Axes], None]
 _Result = TypeVar("_Result")
+SCREEN, PRINT = 130, 300
 SMALL, SINGLE = (3.7, 2.6), (5.2, 3.4)
 
 
@@ -56,7 +58,7 @@ def draw_sheet(sheet: Sheet, ax: Axes | None) -> Axes:
     return _paint(sheet, pyplot.figure())
 
 
-def render(sheet: Sheet, formats: Sequence[str]) -> dict[str, bytes]:
+def render(sheet: Sheet, formats: Sequence[str], dpi: int = SCREEN) -> dict[str, bytes]:
     """The figure as a file of each format."""
     figure, files = Figure(), {}
     _paint(sheet, figure)
@@ -68,10 +70,10 @@ def render(sheet: Sheet, formats: Sequence[str]) -> dict[str, bytes]:
     }
     for extension in formats:
         buffer = io.BytesIO()
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}):
             # A name in a script that the font lacks is still whole in the tables.
             warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-            figure.savefig(buffer, format=extension, dpi=130, **options[extension])
+            figure.savefig(buffer, format=extension, dpi=dpi, **options[extension])
         files[extension] = buffer.getvalue()
     return files
 

@@ -118,10 +118,19 @@ def colour_bar(ax: Axes, image: ScalarMappable, label: str = "") -> None:
     bar.locator = MaxNLocator(4)
 
 
+def axis_label(grid: Grid, axis: int = 0) -> str:
+    """The data's own label, or as much as is known without one."""
+    if grid.labels[axis]:
+        return grid.labels[axis]
+    if len(grid.shape) == 2:
+        return ("Emission", "Excitation")[axis]
+    return "Variable number" if grid.axes[axis] is None else "Position in the spectrum"
+
+
 def unfolded_axis(grid: Grid) -> tuple[Array, str]:
     if len(grid.shape) > 1:
         return np.arange(grid.size, dtype=float), "Unfolded variable"
-    return grid.ticks(), grid.label()
+    return grid.ticks(), axis_label(grid)
 
 
 def thinned(positions: Array, values: Array) -> tuple[Array, Array]:
