@@ -269,6 +269,9 @@ def refine():
     row("Mean error, median ratio", *means, "", *(ratio(r, 1) for r in np.median(ratios, axis=0)))
 
 
+CALIBRATED = ["corn_nir", "tecator_nir", "biscuit_dough_nir", "alcohols_nir", "ethanol_glucose_mir"]
+
+
 def calibration():
     heading(
         "Calibration",
@@ -280,13 +283,7 @@ def calibration():
         "False alarms",
     )
     ratios = []
-    for name in [
-        "corn_nir",
-        "tecator_nir",
-        "biscuit_dough_nir",
-        "alcohols_nir",
-        "ethanol_glucose_mir",
-    ]:
+    for name in CALIBRATED:
         with np.load(Path(os.environ["JADEICA_TEST_DATA"]) / f"{name}.npz") as archive:
             X, Y = archive["X"].astype(float), archive["y" if "y" in archive else "A_true"]
 

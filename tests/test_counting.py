@@ -128,3 +128,16 @@ def test_one_band_cut_in_pieces_is_dependent():
     model = jadeica.fit(X, "reproducible")
     assert model.order.n_components <= 2
     assert jadeica.diagnose(X, model).labels.count("dependent") >= 3
+
+
+@pytest.mark.parametrize("rows", [7, 12, 20, 40])
+def test_dependent_samples_are_no_exact_data(rows):
+    clean, noise, _ = mixed(0, rows, 3)
+    X = clean + noise
+    for data in (X - X.mean(axis=0), np.vstack([X, X.mean(axis=0)])):
+        assert jadeica.select_order(data).n_components == 3
+
+
+def test_exact_data_with_few_samples():
+    assert jadeica.select_order(mixed(0, 6, 3)[0]).status == "clear"
+    assert jadeica.select_order(mixed(0, 10, 7)[0]).n_components == 7

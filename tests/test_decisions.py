@@ -3,6 +3,7 @@
 import cases
 import numpy as np
 import pytest
+import scipy.stats
 from numpy.testing import assert_allclose, assert_array_equal
 from pybaselines import Baseline
 from sklearn.linear_model import Ridge
@@ -62,7 +63,10 @@ def test_bad_batches_are_flagged_and_a_contaminant_is_named():
     ]
     projection = model.projection(bad, references=jadeica.Dataset(SOURCES, names="abcd"))
     assert projection.flagged.all() and projection.suspects[3][0] == "d"
-    assert_allclose(projection.q, (model.residuals(bad) ** 2).sum(axis=1), atol=1e-12)
+    leverage = 1 / 30 + np.minimum(projection.t2, projection.t2_limit) / 29
+    squares = (model.residuals(bad) ** 2).sum(axis=1)
+    assert_allclose(projection.q, squares / (1 + leverage), atol=1e-12)
+    assert projection.t2_limit >= 3 * 899 / (30 * 27) * scipy.stats.f.ppf(0.995, 3, 27)
     centred, inverse = (
         projection.proportions - model.mixing.mean(axis=0),
         np.linalg.inv(np.cov(model.mixing.T)),

@@ -17,6 +17,8 @@ _COMMENT = re.compile(r"(#|%|//|!|```)\s*")
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum)\W*", re.IGNORECASE)
 # In a table this narrow, a line such as "Points, 800" is as wide as the data.
 _NARROW = 3
+# With this many words to each number, a table holds no spectra.
+_MOSTLY_TEXT = 3
 
 
 class Cells:
@@ -65,24 +67,10 @@ class Cells:
         # Weighted by their numbers, the rows of data outvote any length of title.
         ranking = np.argsort(counts)
         votes = np.cumsum(numeric[ranking])
-        if not numeric.any():
-            raise InputError("it holds no numbers: check its separator and decimal mark")
-        if self._words_by_row[len(counts) // 2 :].sum() > 3 * numeric.sum():
-            row = np.flatnonzero(self._words_by_row)[-1]
-            raise self.complaint(
-                (row, np.flatnonzero(self.is_word[row])[-1]),
-                "and most cells are text: save the spectra as plain numbers",
-            )
+        self._require_numbers(numeric)
         usual = ranking[np.searchsorted(votes, votes[-1] / 2)]
         rows = np.flatnonzero((counts > 0) & ~self._comments(counts, counts[usual]))
-        body = rows[2 * numeric[rows] > numeric[usual]]
-        if counts[usual] <= _NARROW and len(body) and self.is_number[body, 0].mean() > 0.5:
-            details = self.is_word[body, 0] & (
-                numeric[body] < numeric[usual] - 1 + (counts[usual] == 2)
-            )
-            body = body[np.argmin(details) : len(body) - np.argmin(details[::-1])]
-        if not len(body):
-            raise InputError("all its numbers are in comment lines")
+        body = self._body(rows, numeric, usual, counts[usual])
 
         top = self._top(rows[rows <= body[0]], counts, counts[usual])
         # Sparse rows of numbers below the body are samples with gaps, or a truncated one.
@@ -97,6 +85,26 @@ class Cells:
         filled = self.is_number[rows].any(axis=0)
         filled[~filled] = self.is_word[:, ~filled][rows].any(axis=0)
         return rows, np.flatnonzero(filled), note
+
+    def _require_numbers(self, numeric: Indices) -> None:
+        if not numeric.any():
+            raise InputError("it holds no numbers: check its separator and decimal mark")
+        if self._words_by_row[len(numeric) // 2 :].sum() > _MOSTLY_TEXT * numeric.sum():
+            row = np.flatnonzero(self._words_by_row)[-1]
+            raise self.complaint(
+                (row, np.flatnonzero(self.is_word[row])[-1]),
+                "and most cells are text: save the spectra as plain numbers",
+            )
+
+    def _body(self, rows: Indices, numeric: Indices, usual: Any, width: int) -> Indices:
+        """The rows of numbers, without the details such as "Points, 800" around a narrow table."""
+        body = rows[2 * numeric[rows] > numeric[usual]]
+        if width <= _NARROW and len(body) and self.is_number[body, 0].mean() > 0.5:
+            details = self.is_word[body, 0] & (numeric[body] < numeric[usual] - 1 + (width == 2))
+            body = body[np.argmin(details) : len(body) - np.argmin(details[::-1])]
+        if not len(body):
+            raise InputError("all its numbers are in comment lines")
+        return np.asarray(body)
 
     def _comments(self, counts: Indices, width: int) -> NDArray[np.bool_]:
         """Lines that start with a comment mark, unless they are rows of a wide table: "#1"."""

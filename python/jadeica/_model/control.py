@@ -31,7 +31,7 @@ _SPARE_SAMPLES, _MOST_SAMPLES = 4, 2000
 # The residual spectra of this many flagged samples are kept, the largest first.
 _MOST_RESIDUALS = 12
 # A reference is named if its r with a residual is this high, and this many times that of chance.
-_LIKE, _OVER_CHANCE = 0.5, 5.0
+_LIKE, _OVER_CHANCE = 0.3, 5.0
 
 
 @record
@@ -44,7 +44,7 @@ class Projection(Result):
     misfit: Array
     """Each residual, as a multiple of what an ordinary new sample would leave."""
     q: Array
-    """The sum of each spectrum's squared residuals."""
+    """The sum of each spectrum's squared residuals, over 1 + its leverage."""
     t2: Array
     """Hotelling's T² of its proportions."""
     q_limit: float
@@ -132,8 +132,12 @@ def projection_of(
             *notes,
             "The Q limit is a misfit of 3: the model has too few samples, or is from 0.1.0.",
         )
-    worst = np.argsort(-fit.residual, kind="stable")[:_MOST_RESIDUALS]
-    worst = worst[fit.residual[worst] > limit]
+    # The sources' own errors leave more of a sample that lies far out, up to the limit of T².
+    rows = len(model.mixing)
+    leverage = 1 / rows + np.minimum(t2, t2_limit) / (rows - 1) if np.isfinite(t2_limit) else 0
+    residual = fit.residual / np.sqrt(1 + leverage)
+    worst = np.argsort(-residual, kind="stable")[:_MOST_RESIDUALS]
+    worst = worst[residual[worst] > limit]
     left = np.zeros((0, model.sources.shape[1]))
     if len(worst):
         left = less_components(
@@ -142,7 +146,7 @@ def projection_of(
     suspects = [None] * len(worst) if references is None else _suspects(model, left, references)
     count = model.sources.shape[1]
     with np.errstate(over="ignore"):
-        q, q_limit = count * fit.residual**2, float(count * np.square(limit))
+        q, q_limit = count * residual**2, float(count * np.square(limit))
     return Projection(
         proportions=fit.proportions,
         offsets=fit.offsets,
@@ -164,9 +168,9 @@ def _residual_limit(model: ModelFields, risk: float) -> float | None:
     rows, count = model.mixing.shape
     if model.training_residuals is None or rows < count + _SPARE_SAMPLES:
         return None
-    # Sources that are fitted without a sample leave it a residual larger by this factor.
+    # Left out, a sample has its residual, and 1 + its leverage, larger by 1 / (1 - h).
     leverage = (np.linalg.qr(model.mixing)[0] ** 2).sum(axis=1)[_limit_rows(rows)]
-    left_out = model.training_residuals / np.maximum(1 - leverage, 1 / rows)
+    left_out = model.training_residuals / np.sqrt(np.maximum(1 - leverage, 1 / rows))
     floor = ROUNDING * np.abs(model.mixing).max()
     return float(np.exp(_upper_limit(np.log(np.maximum(left_out, floor)), risk)))
 
@@ -183,7 +187,18 @@ def _hotelling(model: ModelFields, proportions: Array, risk: float) -> tuple[Arr
     own = ((centred[_limit_rows(rows)] @ whitener) ** 2).sum(axis=1) * rows / (rows - 1)
     left_out = (rows - 2) * rows / (rows - 1) * own / np.maximum(1 - own, 1 / rows)
     # The cube root of a sum of squares is nearly Gaussian.
-    return t2, _upper_limit(np.cbrt(left_out), risk) ** 3
+    return t2, max(_upper_limit(np.cbrt(left_out), risk) ** 3, _gaussian_t2(rows, count, risk))
+
+
+def _gaussian_t2(rows: int, count: int, risk: float) -> float:
+    """Hotelling's limit for a new sample, with Paulson's approximation of the quantile of F."""
+    z, a, b = NormalDist().inv_cdf(1 - risk), 2 / (9 * count), 2 / (9 * (rows - count))
+    leading = (1 - b) ** 2 - z * z * b
+    if leading <= 0:
+        return 0.0
+    half = (1 - a) * (1 - b)
+    root = (half + np.sqrt(half**2 - leading * ((1 - a) ** 2 - z * z * a))) / leading
+    return float(count * (rows**2 - 1) / (rows * (rows - count)) * root**3)
 
 
 def _upper_limit(values: Array, risk: float) -> float:

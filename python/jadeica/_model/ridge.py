@@ -56,12 +56,14 @@ class Basis:
             weights @ self._kept, self.sizes, np.zeros_like(along), where=self.sizes > 0
         )
         coefficients, error = (gains * along) @ self.shapes, weights @ errors
+        shrinkage, relative = np.exp(weights @ np.log(_SHRINKAGES)), self.sizes / self.sizes[0]
+        own = 1 / len(y) + self._scores**2 @ (relative**2 / (relative**2 + shrinkage))
         return Ridge(
             coefficients=coefficients,
             intercept=float(y.mean() - self.mean @ coefficients),
             left_out=y - error,
-            shrinkage=float(np.exp(weights @ np.log(_SHRINKAGES))),
-            noise=float(np.sqrt(np.mean(error**2 * (1 - weights @ leverage)))),
+            shrinkage=float(shrinkage),
+            noise=float(np.sqrt(np.mean(error**2 * np.abs(1 - own)))),
         )
 
     def _left_out(self, residuals: Array, leverage: Array) -> Array:

@@ -14,6 +14,8 @@ _LONE = 0.9
 _FLOOR_LENGTH, _FLOOR_SLOPE = 5, 2.0
 # White noise spreads widely where the matrix is nearly square, but a floor never this much.
 _STEEPEST_NOISE = 3.0
+# Data whose rank is at most this share of what it could be have no noise.
+_EXACT = 0.6
 
 
 class Principal:
@@ -30,7 +32,15 @@ class Principal:
         self.most = max(min(self.samples, self.variables), 1)
         depth = min(depth, self.most)
         found = mixtures.core.principal_components(depth, mixtures.data.grid.adjacent(), _LONE)
-        self.is_exact = len(found.size) < depth
+        rank = len(found.size)
+        self.is_exact = rank < depth and rank <= _EXACT * self.most
+        if rank < depth and not self.is_exact:
+            # Centring, or a sample that is the mean of others, costs noisy data a little rank too.
+            self.most = max(rank, 1)
+            if self.samples <= self.variables:
+                self.samples = self.most
+            else:
+                self.variables = self.most
         self.roughness, self._found = found.roughness, found
         spread = mixtures.core.variation().spread / found.total
         # Identical rows have no variation to measure against.

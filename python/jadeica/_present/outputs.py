@@ -50,10 +50,7 @@ def analysis_files(
         if report:
             from .report import report_page
 
-            pictures = {
-                name: files.get(f"{name}.png") or render(sheet, ["png"])["png"]
-                for name, sheet in sheets.items()
-            }
+            pictures = {name: render(sheet, ["png"])["png"] for name, sheet in sheets.items()}
             files["report.html"] = report_page(analysis, summary, pictures).encode(errors="replace")
     return files
 

@@ -74,13 +74,15 @@ def _surviving(plan: Plan, jobs: Iterator[Job], options: dict[str, Any]) -> Iter
             if not sent:
                 raise
         while sent:
-            job = sent.popleft()
-            try:
-                yield joblib.Parallel(**options)([joblib.delayed(plan.run)(job)])[0]
-            except Exception as error:
-                yield plan.failed(
-                    job, f"its worker died, perhaps out of memory ({type(error).__name__})"
-                )
+            yield _alone(plan, sent.popleft(), options)
     # The caller's own iterator failed.
     for fault in faults:
         raise fault
+
+
+def _alone(plan: Plan, job: Job, options: dict[str, Any]) -> Outcome:
+    try:
+        outcome: Outcome = joblib.Parallel(**options)([joblib.delayed(plan.run)(job)])[0]
+    except Exception as error:
+        return plan.failed(job, f"its worker died, perhaps out of memory ({type(error).__name__})")
+    return outcome

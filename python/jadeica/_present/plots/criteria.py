@@ -29,6 +29,7 @@ from .style import (
     colour_bar,
     finish,
     label_lanes,
+    legend_beside,
     mark_order,
     plain,
     unfolded_axis,
@@ -53,7 +54,7 @@ def _any_criterion(result: Criterion, ax: Axes) -> None:
     (across, places), *curves = result.table().items()
     for (name, values), colour in zip(curves, PALETTE, strict=False):
         ax.plot(places, values, "o-", color=colour, markersize=4, label=plain(name))
-    ax.legend(frameon=False)
+    legend_beside(ax)
     mark_order(ax, result.n_components)
     finish(ax, across, "Value", _title(type(result).__name__, result), True)
 
@@ -181,7 +182,7 @@ def _sonic(result: Sonic, ax: Axes) -> None:
     )
     _curve(ax, result.values, 1, label="Data")
     ax.set_yscale("log")
-    ax.legend(frameon=False)
+    legend_beside(ax)
     mark_order(ax, result.n_components)
     finish(
         ax, "Component, by negentropy", "Negentropy", _title("SONIC (reconstructed)", result), True
@@ -201,7 +202,7 @@ def _correlation(result: Correlation, ax: Axes) -> None:
     for index, values in enumerate(result.values.T):
         _curve(ax, values, 1, PALETTE[index % len(PALETTE)], plain(result.targets[index], 20))
     if result.values.shape[1] > 1:
-        ax.legend(frameon=False)
+        legend_beside(ax)
     mark_order(ax, result.n_components)
     finish(ax, ORDER, "Best correlation, |r|", _title("Correlation with the known", result), True)
 

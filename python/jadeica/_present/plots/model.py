@@ -144,7 +144,7 @@ def _sources(
         _references(model, ax, matches, len(names))
         title += ", over their references in grey"
     _scales(ax, model.sources[: len(names)])
-    finish(ax, unfolded_axis(grid)[1], "", title)
+    finish(ax, unfolded_axis(grid)[1], "Source" if len(names) <= 12 and not matches else "", title)
 
 
 def _references(model: ModelFields, ax: Axes, matches: Matches, count: int) -> None:
