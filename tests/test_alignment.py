@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 import jadeica
 
 RECORDING = jadeica.simulate.recording(6, 4000).data
-CHANNELS = jadeica.fit(RECORDING, 6)
+CHANNELS = jadeica.fit(RECORDING, 6, highpass=0)
 SPECTRA = jadeica.simulate.infrared(30, 200)
 FRAME = pd.DataFrame(SPECTRA.data.values, SPECTRA.data.names, np.arange(800, 1600, 4))
 RANDOM = np.random.default_rng(0)

@@ -236,3 +236,40 @@ def test_an_image_with_empty_pixels_keeps_its_map(X):
     assert jadeica.refine(image, analysis.model).pixels[0] == 1
     analysis.write("out", report=False)
     assert len(jadeica.load("out/model.jadeica").pixels) == 98
+
+
+def test_long_tables_with_gaps_replicates_and_known_values(frame):
+    long = frame.stack().rename_axis(["sample", "wn"]).rename("value").reset_index()
+    long.assign(sugar=np.repeat(np.arange(12) / 7, 100)).drop(5).to_csv("a.csv", index=False)
+    data = jadeica.read("a.csv")
+    assert_array_equal(data.axis, AXIS)
+    assert data.names == tuple(frame.index) and np.isnan(data.values).sum() == 1
+    assert_allclose(data.metadata["sugar"], np.arange(12) / 7)
+    long["sample"] = np.arange(1200) // 200
+    long.insert(1, "rep", np.arange(1200) // 100 % 2)
+    long.to_csv("b.csv", index=False)
+    assert jadeica.read("b.csv").image_shape is None
+
+
+def test_numbered_samples_are_no_eem():
+    eem().T.rename_axis("sample").to_csv("a.csv")
+    assert jadeica.read("a.csv").shape == eem().T.shape
+
+
+def test_a_conversion_reaches_the_blank_and_new_samples(frame):
+    (100 * 10 ** -(frame + frame.iloc[0] ** 2)).to_csv("t.csv")
+    (100 * 10 ** -(frame.iloc[:1] ** 2)).to_csv("blank.csv")
+    options = [
+        "-k",
+        "5",
+        "--absorbance",
+        "--blank",
+        "blank.csv",
+        "--figures",
+        "none",
+        "--no-report",
+    ]
+    run("analyze", "t.csv", "-o", "out", *options)
+    run("apply", "out", "t.csv", "-o", "new", "--no-report")
+    found = pd.read_csv("new/proportions.csv").filter(like="IC")
+    assert_allclose(found, jadeica.fit(frame, 5).mixing, atol=1e-6)

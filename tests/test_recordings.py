@@ -6,6 +6,7 @@ import pytest
 import reference
 from matplotlib import pyplot
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.ndimage import gaussian_filter1d
 
 import jadeica
 
@@ -94,3 +95,19 @@ def test_files(tmp_path, name):
     (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:100_000])
     with pytest.raises(jadeica.InputError, match="truncated"):
         jadeica.read(tmp_path / name)
+
+
+def test_drift_costs_no_source():
+    drift = np.random.default_rng(0).normal(size=SIMULATION.data.shape).cumsum(axis=1)
+    drift = gaussian_filter1d(drift, 400)
+    raw = raw_of(1e-5 * (SIMULATION.data.values + drift))
+    model = jadeica.fit(raw)
+    assert model.n_components == 12 and "above 1 Hz" in model.notes[-1]
+    assert reference.mismatch(SIMULATION.sources[:1], model.unmix(SIMULATION.data.values)) < 0.05
+    assert jadeica.fit(raw, highpass=0).n_components < 12
+
+
+def test_a_loud_channel_makes_no_map_reliable():
+    noise = np.random.default_rng(0).normal(size=(12, 20_000))
+    noise[3] *= 1000
+    assert np.median(jadeica.select_order(noise, kind="recording").reliability) < 0.9

@@ -55,6 +55,16 @@ def test_files_of_format_one_still_open():
     assert recording.order.reliability.shape == (recording.n_components,)
 
 
+def test_files_of_format_two_still_open():
+    """Both were fitted to the simulation below. Never write them again."""
+    data, _, amounts = jadeica.simulate.infrared(16, 200)
+    model = jadeica.load(STORED / "format-2-spectra.jadeica")
+    assert_allclose(model.projection(data).proportions, model.mixing, atol=1e-9)
+    assert model.ambiguity.shape == (5,) and len(model.recipe) == 3
+    for calibration in (model.calibration, jadeica.load(STORED / "format-2-calibration.jadeica")):
+        assert_allclose(calibration.predict(data), amounts[:, 0], atol=0.05)
+
+
 def test_damage_is_noticed(tmp_path, model):
     path = tmp_path / "model.jadeica"
     model.save(path)

@@ -16,12 +16,13 @@ from .._data.mixtures import Mixtures, checked
 from .._data.objects import DataLike
 from .._ica.algorithms import AlgorithmLike
 from .._io.read import read
-from .._model.fit import model_warnings, order_and_model
+from .._model.fit import fit_without_drift, model_warnings, order_and_model
 from .._model.model import Model
 from .._order.options import SearchOptions
 from .._order.results import Order, SpectraOrder
 from .._overlearning.labels import judged
 from .._overlearning.witness import witness_from, witness_of
+from .._prepare.filters import DRIFT
 from .._resolve.references import match_sources
 from .._resolve.refine import has_large_lobes, refinement
 from .analysis import Analysis
@@ -56,6 +57,7 @@ def analyze(
     true_mixing: Any = None,
     color_by: Any = None,
     plot_against: Any = None,
+    highpass: float = DRIFT,
     seed: int = 0,
     threads: int | None = None,
     progress: Progress | None = None,
@@ -82,6 +84,8 @@ def analyze(
         true_mixing: m x k known proportions, for `amari_index`.
         color_by: a metadata column's name, or m values, to colour the proportions.
         plot_against: the same, to draw the proportions against, such as time.
+        highpass: for a recording with its time in seconds, the Hz above which the unmixing is
+            learned. It is applied to the unfiltered data. 0 learns on those.
         seed: for the random splits and starts.
         threads: the cores to use. The default is all.
         progress: called with a stage's name, the steps done and the steps expected.
@@ -110,7 +114,7 @@ def analyze(
             mixtures, on.limit(), spectrum=references, **on.method
         )
 
-    order, model, training = order_and_model(mixtures, n_components, options)
+    order, model, training = fit_without_drift(mixtures, n_components, options, highpass)
     diagnosis = matches = pure = related = None
     if model is not None:
         options.progress("Labelling the components", 1, 3)

@@ -66,6 +66,7 @@ def calibrate(X: DataLike | Mixtures, y: Any, groups: Any = None) -> Calibration
         names=data.names,
         grid=data.grid,
         recipe=data.recipe,
+        quantity=data.quantity,
         centre=basis.mean,
         shapes=basis.shapes[:_MOST_KEPT].copy(),
         sizes=basis.sizes[:_MOST_KEPT],

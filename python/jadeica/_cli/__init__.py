@@ -50,9 +50,9 @@ def analyze(
     """
     with progress_bar() as progress:
         data, files = _read(inputs, output, threads, values)
-        if steps := _with_files_read(PREPARE.given(values)):
+        if steps := _with_files_read(PREPARE.given(values), values):
             data = jadeica.prepare(data, threads=threads, **steps)
-        options = _with_files_read(ANALYZE.given(values))
+        options = _with_files_read(ANALYZE.given(values), values)
         analysis = jadeica.analyze(data, threads=threads, progress=progress, **options)
         progress("Writing", 2, 3)
         files += [*(values["references"] or ()), *(values["known"] or ())]
@@ -102,6 +102,7 @@ def apply(
     outside its control limits are flagged.
     """
     from .._base.words import listed
+    from .._io.units import CONVERTED
     from .._present.application import Request, write_application
     from .._present.outputs import MODEL
 
@@ -111,8 +112,12 @@ def apply(
         raise jadeica.InputError(
             f"{model} has no control limits: use a model of spectra from analyze"
         )
+    if stored.quantity == CONVERTED:
+        values["absorbance"] = True
     data, files = _read(inputs, output, threads, values)
-    library = _with_files_read({"references": references})["references"] if references else None
+    library = (
+        _with_files_read({"references": references}, values)["references"] if references else None
+    )
     request = Request(confidence, library, report, threads)
     summary, projection = write_application(
         stored, data, output, [model, *files, *references], request
@@ -178,11 +183,11 @@ def batch(
             output,
             figures=_format(figures),
             read_options=READ.given(values),
-            prepare_options=_with_files_read(PREPARE.given(values)),
+            prepare_options=_with_files_read(PREPARE.given(values), values),
             shard=(int(index), int(count)) if shard else None,
             progress=progress,
             **{name: values[name] for name in ("report", "scheduler", "threads")},
-            **_with_files_read(ANALYZE.given(values)),
+            **_with_files_read(ANALYZE.given(values), values),
         )
     cut = [outcome for outcome in outcomes if outcome.left_out]
     for outcome in cut[:_SETS_SHOWN]:
@@ -208,18 +213,26 @@ def _read(
         raise jadeica.InputError(f"{output} is an input: write the results to another folder")
     data = jadeica.read(inputs, threads=threads, **READ.given(values))
     say(f"Read {data.summary()}.")
+    if len(data) == 1:
+        # No analysis will follow to show the notes, and they name the other ways to read it.
+        say(" ".join(data.notes))
     files = input_files(list(inputs), values["format"])[0]
     return data, list(dict.fromkeys([*files, *filter(None, [values["samples"]])]))
 
 
-def _with_files_read(options: dict[str, Any]) -> dict[str, Any]:
+def _with_files_read(options: dict[str, Any], values: dict[str, Any]) -> dict[str, Any]:
+    from .._io.units import TRANSMITTANCES, as_absorbance
+
     for name, noun in (
         ("references", "references"),
         ("known", "known spectra"),
         ("blank", "blank"),
     ):
         if name in options:
-            options[name] = jadeica.read(options[name], interpolate=True)
+            spectra = jadeica.read(options[name], interpolate=True)
+            # A library is seldom from the same instrument, so it must say what it holds.
+            is_alike = name != "references" or spectra.quantity in TRANSMITTANCES
+            options[name] = as_absorbance(spectra) if values["absorbance"] and is_alike else spectra
             for note in options[name].omissions:
                 say(f"Note: the {noun}: {note}")
     if "true_mixing" in options:

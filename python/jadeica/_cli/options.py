@@ -126,6 +126,7 @@ ANALYZE = Group(
     option("--max-components", "The highest order to try.", type=int, metavar="N"),
     option("--algorithm", "[default: jade]", type=Registered(_algorithms)),
     option("--kind", "A recording is channels x time.", type=choice(KINDS)),
+    option("--highpass", "Recordings: learn above this.  [default: 1]", type=float, metavar="HZ"),
     option("--groups", "The metadata column that marks replicates.", metavar="COLUMN"),
     option("--nonnegative", "Refine to non-negative spectra and proportions.", is_flag=True),
     option(

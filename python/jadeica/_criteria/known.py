@@ -15,6 +15,7 @@ from .._data.dataset import Dataset
 from .._data.mixtures import Mixtures, checked
 from .._data.objects import DataLike, one_sample
 from .._ica.algorithms import AlgorithmLike, as_algorithm
+from .._io.cells import NUMBER
 from .._prepare.replay import conform
 from .criterion import Criterion
 
@@ -112,6 +113,13 @@ def are_names(y: Any) -> bool:
 def properties(data: Dataset, y: Any) -> Array:
     """samples x properties."""
     columns = [data.column(given, "y") for given in (y if are_names(y) else [y])]
+    for column in columns:
+        for name, cell in zip(data.names, column, strict=True) if column.dtype.kind == "U" else ():
+            if isinstance(cell, str) and cell and not NUMBER.fullmatch(cell):
+                raise InputError(
+                    f"y must hold numbers, and is {str(cell)!r} for sample {name}: give a number, "
+                    "or leave it empty"
+                )
     return as_floats("y", np.column_stack(columns)).reshape(len(data), -1)
 
 

@@ -50,7 +50,7 @@ class Dataset:
     pixels: Indices | None
     """Each row's place in the image, if some pixels were left out."""
     quantity: str
-    """What the file says that the values are: absorbance, transmittance, % transmittance or ""."""
+    """What the values are, such as absorbance, if the file says so or they were converted."""
     kind: str
     recipe: Recipe
     raw: Dataset | None

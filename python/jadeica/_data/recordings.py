@@ -13,6 +13,7 @@ from .._base.words import counted, listed
 from .alignment import row_places
 from .dataset import Dataset
 
+SECONDS = "Time (s)"
 _BETWEEN_EPOCHS = 2
 _BRAIN_TYPES = {"eeg", "mag", "grad", "csd", "seeg", "ecog", "dbs", "hbo", "hbr"}
 
@@ -79,7 +80,7 @@ def _channels(instance: Any, picks: Sequence[int], omit_bad_stretches: bool) -> 
         times,
         [instance.ch_names[index] for index in picks],
         metadata={"type": [types[index] for index in picks]},
-        labels=["Time (s)"],
+        labels=[SECONDS],
         kind="recording",
     )
     if omitted:

@@ -29,7 +29,7 @@ from .orientation import orientation_of
 from .pairs import paired_spectra
 from .parts import spectra_of
 from .units import quantity_in
-from .view import Axis, View
+from .view import SAMPLE_WORD, Axis, View
 
 _DEVIATION = re.compile(r"deviation|\b(sigma|error|err|std|sd|uncertainty)\b", re.IGNORECASE)
 # The USGS libraries write this for a deleted value.
@@ -72,6 +72,7 @@ def _eem(view: View, top: Axis | None, side: Axis | None, options: Options) -> D
     could_be = (
         options.orientation is None and top.line >= view.headings and min(view.numbers.shape) > 3
     )
+    could_be = could_be and not SAMPLE_WORD.match(view.texts(top.line, 0)[0])
     if not (is_asked or (could_be and are_wavelengths(top.positions, side.positions))):
         return None
     table = spectra_of(view, top, side)

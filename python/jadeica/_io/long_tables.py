@@ -23,6 +23,7 @@ from .options import Options, option
 _WIDEST = 5
 _FEWEST_POINTS = 8
 _MOSTLY = 0.7
+_COORDINATE = re.compile(r"([xy]|row|col(umn)?|field)(\b|_|pos)", re.IGNORECASE)
 _TITLE = re.compile(r"\W*(?:title|name|sample)\s*[=:]\s*(.+)", re.IGNORECASE)
 
 
@@ -61,9 +62,14 @@ def long_table(cells: Cells, options: Options) -> Dataset | None:
         return None
     along = (named or numeric)[-1]
     axis, places = _in_order_of_appearance(cells.numbers[rows, along])
+    if not is_monotonic(axis):
+        axis, places = np.unique(cells.numbers[rows, along], return_inverse=True)
     if not _FEWEST_POINTS <= len(axis) <= len(rows) // 2:
         return None
-    keys = [column for column in range(width - 1) if column != along]
+    # The values come last, unless known values of the samples follow them.
+    after = [column for column in (*numeric, width - 1) if column > along]
+    measured = max(after[::-1], key=lambda column: len(np.unique(cells.numbers[rows, column])))
+    keys = [column for column in range(width) if column not in (along, measured)]
     codes = [np.unique(cells.values_at(rows, column), return_inverse=True)[1] for column in keys]
     combined, samples = _in_order_of_appearance(
         np.ravel_multi_index(codes, [code.max() + 1 for code in codes])
@@ -71,20 +77,21 @@ def long_table(cells: Cells, options: Options) -> Dataset | None:
     if len(combined) * len(axis) > 2 * len(rows):
         return None
     if len(np.unique(samples * len(axis) + places)) < len(rows):
-        if not is_monotonic(axis):
+        if not named:
             return None
         raise InputError(
             "it seems to hold a line per value, but a sample has some position twice: "
             "give each sample its own key"
         )
     values = np.full((len(combined), len(axis)), np.nan)
-    values[samples, places] = cells.numbers[rows, width - 1]
+    values[samples, places] = cells.numbers[rows, measured]
     firsts = rows[np.unique(samples, return_index=True)[1]]
     metadata = {
         titles[column].lstrip("#") or f"field {column + 1}": cells.values_at(firsts, column)
         for column in keys
     }
-    names = map(" ".join, zip(*(cells.texts_at(firsts, column) for column in keys), strict=True))
+    naming = [column for column in keys if column < measured] or keys
+    names = map(" ".join, zip(*(cells.texts_at(firsts, column) for column in naming), strict=True))
     data = Dataset(
         values,
         axis,
@@ -99,7 +106,12 @@ def long_table(cells: Cells, options: Options) -> Dataset | None:
 def _shaped(data: Dataset, options: Options) -> Dataset:
     """Two numeric keys are a map's coordinates, and one may be an excitation."""
     keys = [column for column in data.metadata.values() if column.dtype.kind == "f"]
-    if len(keys) == len(data.metadata) == 2 and (image := as_map(data, *keys)) is not None:
+    are_places = all(map(_COORDINATE.match, data.metadata))
+    if (
+        are_places
+        and len(keys) == len(data.metadata) == 2
+        and (image := as_map(data, *keys)) is not None
+    ):
         return image
     is_excitation = any(
         re.match(r"(ex|em)", name, re.I) for name in data.metadata

@@ -24,6 +24,8 @@ _AXIS_UNITS = {
 _NANOMETRES = {"nm": 1.0, "µm": 1e3}
 # No transmittance as a fraction comes near this.
 _PER_CENT = 5.0
+TRANSMITTANCES = ("transmittance", "% transmittance")
+CONVERTED = "absorbance (converted)"
 _CONVERT = "pass absorbance=True (--absorbance)"
 
 
@@ -39,25 +41,26 @@ def settled(data: Dataset, options: Options) -> Dataset:
     """As absorbance if that was asked for. Transmittance that stays gets a note."""
     if options.absorbance:
         return as_absorbance(data)
-    if "transmittance" in data.quantity:
+    if data.quantity in TRANSMITTANCES:
         return data.noting(f"These are transmittances, which do not mix linearly: {_CONVERT}.")
     return data
 
 
 def as_absorbance(data: Dataset) -> Dataset:
     """Data that do not say what they are, are taken for transmittance."""
-    if data.quantity == "absorbance":
+    if data.quantity.startswith("absorbance"):
         return data
     is_per_cent = "%" in data.quantity or np.nanmax(data.values) > _PER_CENT
     values = np.log10((100 if is_per_cent else 1) / np.where(data.values > 0, data.values, np.nan))
-    data = data.changed(values=values, quantity="absorbance")
-    return data.noting("Converted transmittance to absorbance. Values of 0 or less are missing.")
+    data = data.changed(values=values, quantity=CONVERTED)
+    scale = "in per cent" if is_per_cent else "as a fraction"
+    return data.noting(f"Converted transmittance, taken {scale}, to absorbance.")
 
 
 def in_common_units(parts: list[Dataset], origins: list[str], options: Options) -> list[Dataset]:
     if options.absorbance:
         parts = list(map(as_absorbance, parts))
-    if mix := _mix([part.quantity for part in parts], origins):
+    elif mix := _mix([part.quantity for part in parts], origins):
         raise InputError(f"{mix}, and they cannot be analysed together: {_CONVERT}")
     units = [_first_found(_AXIS_UNITS, part.grid.labels[0]) for part in parts]
     if mix := _mix(units, origins):

@@ -40,6 +40,7 @@ class Calibration(Result):
     names: tuple[str, ...]
     grid: Grid
     recipe: Recipe
+    quantity: str
     centre: Array
     shapes: Array
     sizes: Array
@@ -101,7 +102,9 @@ class Calibration(Result):
         outside = np.maximum((centred**2).sum(axis=1) - along.sum(axis=1), 0)
         leverage = along @ (1 / ((self.sizes[:, None] / self.sizes[0]) ** 2 + self.shrinkages))
         leverage += outside[:, None] / self.shrinkages + 1 / len(self.known)
-        return values @ self.coefficients.T + self.intercepts, self.noises * np.sqrt(1 + leverage)
+        # A training spectrum is fitted better than it is known, so none is given less than RMSECV.
+        errors = np.maximum(self.noises * np.sqrt(1 + leverage), self.errors())
+        return values @ self.coefficients.T + self.intercepts, errors
 
     def _shaped(self, X: DataLike, values: Array) -> Array:
         values = values[:, 0] if self.is_one_target else values

@@ -60,6 +60,8 @@ class ModelFields(Result):
     image_shape: tuple[int, ...] | None
     pixels: Indices | None
     """m: each row's place in the image, if some pixels were left out."""
+    quantity: str
+    """What the training values were, as in `Dataset`."""
     kind: str
     scales: Array | None
     """m: the size of each channel's type, if a recording mixed several."""

@@ -42,7 +42,7 @@ _RECORDS: dict[str, tuple[type, str]] = {
         "variables=grid preprocessing=recipe names has_names usual_residuals image_shape kind "
         "variable_weights groups scales method algorithm citation seed learned_on_filtered "
         "sample_size notes resolution pixels "
-        "calibration training_residuals",
+        "calibration training_residuals quantity",
     ),
     "resolution": (
         Resolution,
@@ -52,7 +52,7 @@ _RECORDS: dict[str, tuple[type, str]] = {
     "calibration": (
         Calibration,
         "targets known left_out coefficients intercepts is_one_target names variables=grid "
-        "preprocessing=recipe centre shapes sizes shrinkages noises",
+        "preprocessing=recipe centre shapes sizes shrinkages noises quantity",
     ),
     "variables": (Grid, "shape axes labels kept names"),
     "sample-size": (SampleSize, "effective kurtosis_error chance_kurtosis supported_order"),

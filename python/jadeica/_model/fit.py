@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from .._base.arguments import Progress, one_of, whole_number
@@ -17,6 +18,7 @@ from .._ica.signs import with_signs
 from .._order.options import SearchOptions
 from .._order.results import Order
 from .._order.select import select
+from .._prepare.filters import DRIFT, without_drift
 from .control import training_residuals
 from .model import Model
 
@@ -30,6 +32,7 @@ def fit(
     groups: Any = None,
     max_components: int | None = None,
     learn_on: DataLike | None = None,
+    highpass: float = DRIFT,
     seed: int = 0,
     threads: int | None = None,
     progress: Progress | None = None,
@@ -50,6 +53,8 @@ def fit(
         max_components: the highest order to try. By default the data decide, up to 64.
         learn_on: m rows of any length: a filtered copy of `X`, such as `highpass` makes. The
             unmixing is learned on it and applied to `X`. Named rows are matched by name.
+        highpass: for a recording with its time in seconds, the Hz above which the unmixing is
+            learned. It is applied to the unfiltered data. 0 learns on those.
         seed: for the random splits and starts.
         threads: the cores to use. The default is all.
         progress: called with a stage's name, the steps done and the steps expected.
@@ -66,8 +71,11 @@ def fit(
     """
     options = SearchOptions.of(algorithm, max_components, groups, seed, progress)
     mixtures = checked(X, threads, kind)
-    filtered = None if learn_on is None else _filtered_copy(learn_on, mixtures)
-    order, model, _ = order_and_model(mixtures, n_components, options, filtered)
+    if learn_on is None:
+        order, model, _ = fit_without_drift(mixtures, n_components, options, highpass)
+    else:
+        filtered = _filtered_copy(learn_on, mixtures)
+        order, model, _ = order_and_model(mixtures, n_components, options, filtered)
     if model is None:
         assert order is not None
         why = order.reproducible_explanation if order.n_components else order.explanation
@@ -104,6 +112,17 @@ def order_and_model(
     return Fit(
         order, model_of(mixtures, training, count, order, options, filtered is not None), training
     )
+
+
+def fit_without_drift(
+    mixtures: Mixtures, n_components: int | str, options: SearchOptions, highpass: float
+) -> Fit:
+    filtered = without_drift(mixtures, highpass)
+    found = order_and_model(mixtures, n_components, options, filtered)
+    if filtered is None or found.model is None:
+        return found
+    note = f"Learned on the data above {highpass:g} Hz, and applied to all (see --highpass)."
+    return found._replace(model=replace(found.model, notes=(*found.model.notes, note)))
 
 
 def model_warnings(model: Model) -> list[Warning]:
@@ -197,6 +216,7 @@ def model_of(
         groups=None if options.groups is None else group_numbers(data, options.groups),
         image_shape=data.image_shape,
         pixels=data.pixels,
+        quantity=data.quantity,
         kind=data.kind,
         scales=1 / training.row_weights
         if is_recording and training.row_weights is not None

@@ -34,6 +34,7 @@ def from_format_1(model: Tree) -> Tree:
         variable_weights=None,
         groups=None,
         pixels=None,
+        quantity="",
         calibration=None,
         training_residuals=None,
         method=method if method in ALGORITHMS else "function",

@@ -71,4 +71,6 @@ def _maps_in(stretch: Dataset, maps: Array, algorithm: Algorithm, whole: Mixture
     count = core.rank(len(maps))
     own = np.zeros_like(maps)
     own[:count] = core.decompose(count, algorithm).mixing.T
-    return paired(maps, own, centred=False)
+    # One loud channel would be most of every map, and make them all alike.
+    sizes = np.linalg.norm(maps / np.abs(maps).max(), axis=0) + np.finfo(float).eps
+    return paired(maps / sizes, own / sizes, centred=False)

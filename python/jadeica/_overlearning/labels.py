@@ -10,12 +10,14 @@ import numpy as np
 
 from .. import _core
 from .._base.arrays import Array, Flags
+from .._data.dataset import Dataset
 from .._data.mixtures import Mixtures, as_signals
 from .._ica.algorithms import ALGORITHMS, FastICA, Jade, as_algorithm
 from .._ica.sample_size import SampleSize
 from .._model.model import Model
 from .._order.limits import FEWEST_TO_SPLIT, PASS
 from .._order.search import Splitter
+from .._prepare.filters import without_drift
 from .results import Diagnosis
 from .witness import Witness
 
@@ -37,6 +39,8 @@ _HOPELESS = 20.0
 _HELD_OUT = 0.2
 # A source has at least this many peaks' worth of kurtosis. Two wild cells are not one.
 _FEWEST_PEAKS = 3
+# One event carries a component if less than this share of its kurtosis is left without it.
+_ONE_EVENT = 0.2
 # A ray lights one pixel or two.
 _WIDEST_SPIKE = 2
 # Above this order, FastICA refits the halves sooner than JADE does.
@@ -55,6 +59,7 @@ def judged(mixtures: Mixtures, model: Model, witness: Witness) -> Diagnosis:
         if can_split or (model.nonnegative and same_variables)
         else mixtures.core.unmix(model.unmixing)
     )
+    filtered = _filtered(sources, mixtures) if model.learned_on_filtered else None
     signals = as_signals(sources, mixtures.threads)
     shapes = signals.shapes(_HELD_OUT)
     reproduced, unmeasured = np.zeros(count), np.full(count, np.nan)
@@ -63,7 +68,11 @@ def judged(mixtures: Mixtures, model: Model, witness: Witness) -> Diagnosis:
         reproduced = own.share_within(witness.signal)
 
     agreement = stability = unmeasured
-    if can_split:
+    if filtered is not None:
+        # Drift is in every source, and would hide what each was learned on.
+        stability = _stability(filtered, mixtures.threads)
+        ok = stability > _STABLE
+    elif can_split:
         ok = reproduced > _SIGNAL
         if ok.any():
             agreement = _agreement(mixtures, model, witness)
@@ -79,8 +88,11 @@ def judged(mixtures: Mixtures, model: Model, witness: Witness) -> Diagnosis:
 
     # One deviation above the largest of so many Gaussian values.
     stands_out = shapes.height > np.sqrt(2 * np.log(max(size.effective, 2))) + 1
+    is_open = reproduced > _SIGNAL
+    if filtered is not None:
+        is_open = ~(stands_out & (np.abs(shapes.kurtosis_elsewhere) < _ONE_EVENT * shapes.kurtosis))
     labels = np.select(
-        [dependent, ok, reproduced > _SIGNAL, ~stands_out, shapes.width <= _WIDEST_SPIKE],
+        [dependent, ok, is_open, ~stands_out, shapes.width <= _WIDEST_SPIKE],
         ["dependent", "ok", "unproven", "noise", "spike"],
         "bump",
     )
@@ -99,6 +111,18 @@ def judged(mixtures: Mixtures, model: Model, witness: Witness) -> Diagnosis:
         durbin_watson=signals.durbin_watson(data.grid.adjacent()),
         grid=data.grid,
     )
+
+
+def _filtered(sources: Array, mixtures: Mixtures) -> Array | None:
+    if mixtures.data.kind != "recording":
+        return None
+    traces = Dataset(sources, kind="recording").changed(grid=mixtures.data.grid)
+    filtered = without_drift(Mixtures(traces, mixtures.threads))
+    return None if filtered is None else np.asarray(filtered.data.values, float)
+
+
+def _stability(sources: Array, threads: int) -> Array:
+    return _core.stability(sources, Jade() if len(sources) <= _LARGEST_JADE else _REFIT, threads)
 
 
 def _agreement(mixtures: Mixtures, model: Model, witness: Witness) -> Array:
@@ -129,7 +153,7 @@ def _by_observations(
     undecided = open & ~ok & (np.abs(shapes.kurtosis) > _NOT_GAUSSIAN * size.kurtosis_error)
     if not undecided.any() or size.chance_kurtosis >= _HOPELESS:
         return ok, np.full(count, np.nan)
-    stability = _core.stability(sources, Jade() if count <= _LARGEST_JADE else _REFIT, threads)
+    stability = _stability(sources, threads)
     return ok | (undecided & (stability > _STABLE)), stability
 
 

@@ -10,12 +10,18 @@ import numpy as np
 from .._base.arguments import real_number, whole_number
 from .._base.arrays import Array
 from .._base.errors import InputError
+from .._data.dataset import Dataset
 from .._data.grid import Grid
 from .._data.mixtures import Mixtures, checked
 from .._data.objects import DataLike
+from .._data.recordings import SECONDS
 
 # Higher differences leave only noise, and longer predictors are never needed to whiten.
 _MOST_DIFFERENCES, _LONGEST_PREDICTOR = 8, 200
+# Below this many Hz, electrodes drift each by itself, and that is no mixture of sources.
+DRIFT = 1.0
+# The filter costs each stretch one period, and needs a few points in one.
+_FEWEST_PERIODS = 4
 
 
 def difference(X: DataLike, order: int = 1, *, threads: int | None = None) -> Array:
@@ -36,7 +42,7 @@ def difference(X: DataLike, order: int = 1, *, threads: int | None = None) -> Ar
 
 
 def highpass(
-    X: DataLike, cutoff: float, sfreq: float | None = None, *, threads: int | None = None
+    X: DataLike | Mixtures, cutoff: float, sfreq: float | None = None, *, threads: int | None = None
 ) -> Array:
     """The data less their moving average over one period of `cutoff`.
 
@@ -81,6 +87,23 @@ def ar_whiten(X: DataLike, order: int = 10, *, threads: int | None = None) -> Ar
     # The Yule-Walker equations.
     predictor = np.linalg.lstsq(by_lag[lags], by_lag[1:])[0]
     return _filtered(mixtures, np.append(-predictor[::-1], 1))
+
+
+def without_drift(mixtures: Mixtures, cutoff: float = DRIFT) -> Mixtures | None:
+    """A high-passed copy of a recording, if its axis is in seconds and it is long enough."""
+    data, cutoff = mixtures.data, real_number("highpass", cutoff)
+    if not cutoff or data.kind != "recording" or data.grid.labels != (SECONDS,):
+        return None
+    rate, adjacent = points_per_unit(data.axis), data.grid.adjacent()
+    stretches = 1 if adjacent is None else 1 + np.count_nonzero(~adjacent)
+    if cutoff == DRIFT and (
+        rate < _FEWEST_PERIODS * cutoff
+        or data.shape[1] / stretches < _FEWEST_PERIODS * rate / cutoff
+    ):
+        return None
+    values = highpass(mixtures, cutoff, rate)
+    copy = Dataset(values, names=data.row_names, metadata=data.metadata, kind="recording")
+    return Mixtures(copy, mixtures.threads)
 
 
 def points_per_unit(ticks: Array) -> float:
