@@ -106,3 +106,10 @@ def test_blank_scatter_and_area_against_their_formulas(tmp_path):
     model = jadeica.fit(jadeica.prepare(even, ranges=(20, 150), **steps), 2)
     model.save(tmp_path / "m")
     assert_allclose(jadeica.load(tmp_path / "m").project(X[:3]), model.mixing[:3])
+
+
+@pytest.mark.parametrize("rows", [30, 600])
+def test_training_residuals_are_each_rows_own(rows):
+    X = batches(rows, 0)[0]
+    model = jadeica.fit(X, 3)
+    assert_allclose(model.training_residuals, model.residuals(X).std(axis=1), rtol=1e-6)

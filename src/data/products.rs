@@ -74,6 +74,12 @@ impl Mixtures<'_> {
         })
     }
 
+    /// Each centred row's root mean square, if a kept Gram matrix gives it without a pass.
+    pub fn row_spreads(&self) -> Option<ndarray::Array1<f64>> {
+        let gram = self.scan.gram.get().filter(|_| self.whole && self.is_wide())?;
+        Some((&gram.diag() / self.columns() as f64).sqrt() / self.scale())
+    }
+
     /// Keeps the Gram matrix of each of some disjoint, tall sets of rows. That of any union of
     /// them is then a sum, so that splitting tall data many ways takes one pass over them.
     ///

@@ -119,6 +119,10 @@ impl Mixtures {
         self.run(py, |mixtures, context| crate::type_weights(mixtures, &types, context))
     }
 
+    fn row_spreads(&self, py: Python) -> Exported<Option<Array1<f64>>> {
+        self.run(py, |mixtures, _| Ok(mixtures.row_spreads()))
+    }
+
     fn rank(&self, py: Python, limit: usize) -> PyResult<usize> {
         self.run(py, |mixtures, context| mixtures.rank(limit, context))
     }

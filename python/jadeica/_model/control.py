@@ -116,6 +116,15 @@ def training_residuals(mixtures: Mixtures, sources: Array, nonnegative: bool) ->
     return mixtures.core.project(sources, nonnegative).misfit
 
 
+def plain_residuals(mixtures: Mixtures, mixing: Array, sources: Array) -> Array:
+    """The same for the sources of a plain fit. They are uncorrelated, which can spare the pass."""
+    spreads = mixtures.core.row_spreads()
+    if spreads is None or not spreads.all():
+        return training_residuals(mixtures, sources, False)
+    explained = ((mixing / spreads[:, None]) ** 2).sum(axis=1)
+    return np.asarray(spreads * np.sqrt(np.maximum(1 - explained, 0)))[_limit_rows(len(spreads))]
+
+
 def projection_of(
     model: ModelFields, X: DataLike, confidence: float, references: Any, threads: int | None
 ) -> Projection:

@@ -19,7 +19,7 @@ from .._order.options import SearchOptions
 from .._order.results import Order
 from .._order.select import select
 from .._prepare.filters import DRIFT, without_drift
-from .control import training_residuals
+from .control import plain_residuals, training_residuals
 from .model import Model
 
 
@@ -191,6 +191,13 @@ def model_of(
         notes = tuple(f"In the filtered copy: {note}" for note in notes)
     elif order and not is_recording:
         usual_residuals = weighted.core.largest_residuals(found.mixing, found.sources)
+    residuals = None
+    if not is_recording:
+        residuals = (
+            plain_residuals(training, found.mixing, found.sources)
+            if target is training
+            else training_residuals(weighted, found.sources, False)
+        )
     return Model(
         sources=found.sources,
         mixing=found.mixing,
@@ -204,9 +211,7 @@ def model_of(
         nonnegative=False,
         resolution=None,
         calibration=None,
-        training_residuals=None
-        if is_recording
-        else training_residuals(weighted, found.sources, False),
+        training_residuals=residuals,
         grid=data.grid,
         recipe=data.recipe,
         names=data.names,
