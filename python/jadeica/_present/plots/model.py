@@ -38,7 +38,7 @@ from .style import (
 _MOST_TRACES, _MOST_MAPS = 64, 25
 _MOST_NAMES, _MOST_COMPARED = 36, 20
 _MOST_SHADED, _MOST_DOTS = 4000, 5000
-# An EEM that reaches this share of its height below zero is drawn as signed.
+# EEMs are drawn as signed if one reaches this share of its height below zero.
 _SIGNED = 0.1
 
 
@@ -125,9 +125,9 @@ def _sources(
     grid = model.grid
     if _is_eem(model):
         names = _names(model, labels, _MOST_MAPS, ": ", matches)
+        is_signed = np.any(model.sources.min(axis=1) < -_SIGNED * model.sources.max(axis=1))
         for panel, source, name in zip(insets(ax, len(names)), model.sources, names, strict=False):
             top = np.abs(source).max()
-            is_signed = source.min() < -_SIGNED * top
             levels, colours = (
                 (np.linspace(-top, top, 20), "RdBu_r") if is_signed else (12, "viridis")
             )
