@@ -1,4 +1,4 @@
-"""From known properties to a calibration, and to the components that carry them."""
+"""From known properties to a calibration."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .._base.arrays import Array, Indices
 from .._base.errors import InputError
 from .._base.words import counted
 from .._criteria.known import are_names, properties
@@ -45,7 +46,7 @@ def calibrate(X: DataLike | Mixtures, y: Any, groups: Any = None) -> Calibration
     fits = []
     for index, (name, column) in enumerate(zip(names, known.T, strict=True)):
         rows = np.isfinite(column)
-        if (count := len(np.unique(numbers[rows]))) < _FEWEST_GROUPS:
+        if (count := _independent(numbers, column)) < _FEWEST_GROUPS:
             raise InputError(
                 f"{name} is known for {counted(count, 'independent sample')}: "
                 f"a calibration needs {_FEWEST_GROUPS}"
@@ -77,8 +78,13 @@ def calibrate(X: DataLike | Mixtures, y: Any, groups: Any = None) -> Calibration
 
 def can_calibrate(mixtures: Mixtures, y: Any, groups: Any) -> bool:
     numbers = independent_groups(mixtures, groups)
-    known = np.isfinite(properties(mixtures.data, y)).T
-    return all(len(np.unique(numbers[rows])) >= _FEWEST_GROUPS for rows in known)
+    known = properties(mixtures.data, y).T
+    return all(_independent(numbers, column) >= _FEWEST_GROUPS for column in known)
+
+
+def _independent(groups: Indices, known: Array) -> int:
+    """The number of groups in which a property is known."""
+    return len(np.unique(groups[np.isfinite(known)]))
 
 
 def target_names(y: Any, count: int) -> tuple[str, ...]:

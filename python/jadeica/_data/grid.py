@@ -52,9 +52,13 @@ class Grid:
         places = np.unravel_index(self.indices(), self.shape)
         return [self.ticks(axis)[place] for axis, place in enumerate(places)]
 
+    @property
+    def is_eem(self) -> bool:
+        return len(self.shape) == 2 and min(self.shape) > 1
+
     def cells(self) -> NDArray[np.uintp] | None:
         """For an EEM, each variable's index along emission, and below that along excitation."""
-        if len(self.shape) != 2 or min(self.shape) < 2:
+        if not self.is_eem:
             return None
         return np.array(np.unravel_index(self.indices(), self.shape), np.uintp)
 

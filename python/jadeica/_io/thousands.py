@@ -39,7 +39,7 @@ def may_group_thousands(sample: str, separator: str) -> bool:
     return any(re.search(rf"{space}(?<=\d{space})\d{{3}}(?!\d)", sample) for space in spaces)
 
 
-def cells_from(rows: list[list[Any]], decimal: str | None, lines: list[int] | None = None) -> Cells:
+def cells_from(rows: list[list[Any]], decimal: str | None) -> Cells:
     """From cells that are floats, or anything else, which is read as its text."""
     typed = {
         (row, column): text
@@ -52,15 +52,15 @@ def cells_from(rows: list[list[Any]], decimal: str | None, lines: list[int] | No
         numbers[row, : len(cells)] = [cell if type(cell) is float else np.nan for cell in cells]
     numeric = [row for (row, column), text in typed.items() if column and text[-1].isdigit()]
     top = min([*numeric, *np.flatnonzero(np.isfinite(numbers[:, 1:]).any(axis=1))[:1]], default=0)
-    # The axis is often formatted otherwise than the values: these are the body, top and side.
+    # The axis is often formatted otherwise than the values.
     regions: list[dict[tuple[int, int], str]] = [{}, {}, {}]
     for (row, column), text in typed.items():
-        regions[2 if column == 0 else int(row <= top)][row, column] = text
+        regions[_region_of(row, column, top)][row, column] = text
     bare: list[list[tuple[int, int]]] = [[], [], []]
     if any(pattern.fullmatch(text) for text in typed.values() for pattern in _GROUPED.values()):
         small = np.argwhere((np.abs(numbers) < 1000) & (np.floor(numbers) == numbers)).tolist()
         for row, column in [*small, *(at for at in typed if _UNMARKED.fullmatch(typed[at]))]:
-            bare[2 if column == 0 else int(row <= top)].append((row, column))
+            bare[_region_of(row, column, top)].append((row, column))
     usual = decimal or _decimal_mark(regions[0], bare[0], None)
     texts = []
     for region, unmarked in zip(regions, bare, strict=True):
@@ -74,8 +74,14 @@ def cells_from(rows: list[list[Any]], decimal: str | None, lines: list[int] | No
                     text
                 )
                 texts += [] if is_grouped else [(row, column, text)]
-    widths = [len(cells) for cells in rows]
-    return Cells(numbers, texts, list(zip(lines or range(1, len(rows) + 1), widths, strict=True)))
+    return Cells(numbers, texts, list(enumerate(map(len, rows), 1)))
+
+
+def _region_of(row: int, column: int, top: int) -> int:
+    """0 for the body, 1 for the headings down to row `top`, and 2 for the first column."""
+    if column == 0:
+        return 2
+    return 1 if row <= top else 0
 
 
 def _number(text: str, mark: str) -> float:

@@ -221,12 +221,12 @@ def _upper_limit(values: Array, risk: float) -> float:
 def _suspects(model: ModelFields, residuals: Array, references: Any) -> list[Any]:
     """The sources absorb part of a contaminant, so they are taken out of the references too."""
     library = as_references(references, model)
+    if not len(residuals):
+        return []
     fit = for_a_pass(library, 1, model.variable_weights).core.project(model.sources, False)
     own = less_components(library, fit.proportions, model.sources, fit.offsets, 1)
     weights = 1 if model.variable_weights is None else model.variable_weights
     least = max(_LIKE, _OVER_CHANCE / np.sqrt(own.shape[1]))
-    if not len(residuals):
-        return []
     between = np.nan_to_num(correlations(residuals * weights, own * weights))
     return [
         (library.names[row.argmax()], float(row.max())) if row.max() >= least else None

@@ -116,7 +116,7 @@ def _tables(analysis: Analysis, with_evidence: bool) -> dict[str, Columns]:
             results |= {"durbin-watson": analysis.order.durbin_watson, "ssr": analysis.order.ssr}
     results |= {f"criterion-{name}": result for name, result in analysis.criteria.items()}
     tables = {name: result.table() for name, result in results.items() if hasattr(result, "table")}
-    if analysis.model and analysis.model.nonnegative and analysis.model.grid.cells() is not None:
+    if analysis.model and analysis.model.nonnegative and analysis.model.grid.is_eem:
         tables |= _fluorophore_tables(analysis.model)
     if "durbin-watson" in tables:
         # A large image's would outweigh the data. The model file has every pixel's.

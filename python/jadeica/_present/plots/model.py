@@ -48,7 +48,7 @@ def sources_sheet(
 ) -> Sheet:
     return Sheet(
         [partial(_sources, model, labels=labels, matches=matches)],
-        _size(model.n_components, _is_eem(model)),
+        _size(model.n_components, model.grid.is_eem),
     )
 
 
@@ -95,10 +95,6 @@ def _size(count: int, as_maps: bool) -> tuple[float, float]:
     return 3.6 * columns, 2.9 * rows
 
 
-def _is_eem(model: ModelFields) -> bool:
-    return model.grid.cells() is not None
-
-
 def _names(
     model: ModelFields, labels: Sequence[str], most: int, joint: str, matches: Matches | None = None
 ) -> list[str]:
@@ -123,7 +119,7 @@ def _sources(
     model: ModelFields, ax: Axes, labels: Sequence[str] = (), matches: Matches | None = None
 ) -> None:
     grid = model.grid
-    if _is_eem(model):
+    if model.grid.is_eem:
         names = _names(model, labels, _MOST_MAPS, ": ", matches)
         is_signed = np.any(model.sources.min(axis=1) < -_SIGNED * model.sources.max(axis=1))
         for panel, source, name in zip(insets(ax, len(names)), model.sources, names, strict=False):
